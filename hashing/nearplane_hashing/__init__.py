@@ -1,0 +1,1 @@
+"""Finds the rows nearest a hyperplane in sublinear time."""

@@ -1,0 +1,1 @@
+"""A self-hosted, live active-learning annotation service."""

@@ -1,0 +1,1 @@
+"""The active-learning loop: pool, SVMs, batch selection and audit. Numeric only."""

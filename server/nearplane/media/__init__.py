@@ -1,0 +1,1 @@
+"""Brings images and videos into a project as frames."""

@@ -1,0 +1,1 @@
+"""Turns pictures into vectors, regions and seed masks. Numeric only."""

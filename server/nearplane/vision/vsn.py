@@ -10,7 +10,7 @@ from torch import nn
 from nearplane.vision.arrays import Floats
 from nearplane.vision.frames import EncodedFrame
 
-_MAX_FRAMES = 256
+MAX_TRAINING_FRAMES = 256
 _STEPS = 300
 
 
@@ -49,7 +49,10 @@ def fit_vsn(
     on_progress: Callable[[float], None] | None = None,
 ) -> Vsn:
     torch.manual_seed(seed)
-    frames = [frames[i] for i in np.random.default_rng(seed).permutation(len(frames))[:_MAX_FRAMES]]
+    frames = [
+        frames[i]
+        for i in np.random.default_rng(seed).permutation(len(frames))[:MAX_TRAINING_FRAMES]
+    ]
     vsn = Vsn(frames[0].patches.shape[2])
     inputs = torch.cat([_inputs(frame) for frame in frames])
     rounds = [(None, vsn.visual), (vsn.visual, vsn.spatial), (vsn.spatial, vsn.visual)]

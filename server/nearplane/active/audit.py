@@ -1,0 +1,92 @@
+"""Frames drawn by chance, with known probabilities, to measure accuracy.
+
+Active picks use up a rare label's positives, so an audit of whatever they leave would run dry.
+Draws come instead from a reserve, set aside by lottery, which active picks leave alone.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from nearplane.active.arrays import Flags, Floats, Ints, lottery
+from nearplane.active.model import Model
+from nearplane.active.pool import Pool
+from nearplane.active.rows import FrameRows
+
+AUDIT_ONE_IN = 5  # At most this share of the work, and of the pool.
+MIN_AUDITED_POOL = 50  # Smaller pools need every frame for training.
+
+_MAX_RESERVE_ROWS = 32_000  # Few enough to score while a person waits.
+_UNIFORM_SHARE = 0.15
+_FLAT_RANKS = 3
+
+
+@dataclass(frozen=True)
+class AuditDraw:
+    probability: float  # That this draw, from the reserve, gave this frame.
+    pool_size: int
+    details: dict[str, Any]  # What it takes to work out any other frame's chance in this draw.
+
+
+@dataclass(frozen=True, eq=False)
+class Reserve:
+    share: float
+    positions: Ints  # Ascending.
+    row_ids: Ints
+
+    def holds(self, frame_ids: Ints) -> Flags:
+        return lottery(frame_ids, salt=1) < self.share
+
+
+def find_reserve(pool: Pool) -> Reserve:
+    share = min(1 / AUDIT_ONE_IN, _MAX_RESERVE_ROWS / len(pool.row_norms))
+    if pool.size < MIN_AUDITED_POOL:
+        share = 0.0
+    positions = np.flatnonzero(lottery(pool.frame_ids, salt=1) < share)
+    return Reserve(share, positions, pool.row_ids(positions))
+
+
+def reserve_rows(pool: Pool) -> FrameRows:
+    return pool.rows(pool.derived(find_reserve).positions)
+
+
+def rank_weights(ranks: Ints | Floats, count: float) -> Floats:
+    """How draws favour each rank by score among `count` frames. All ranks add up to about 1.
+
+    Each doubling of the rank gets the same effort, which suits a label of any rarity, and a
+    uniform share gives every frame some chance.
+    """
+    falling = 1 / ((ranks + _FLAT_RANKS + 0.5) * np.log1p(count / _FLAT_RANKS))
+    weights: Floats = (1 - _UNIFORM_SHARE) * falling + _UNIFORM_SHARE / count
+    return weights
+
+
+def ranks_among(scores: Floats, reserve_scores: Floats) -> Ints:
+    """For each score, how many frames of the reserve score higher."""
+    return len(reserve_scores) - np.searchsorted(np.sort(reserve_scores), scores, side="right")
+
+
+def draw_audit(
+    pool: Pool, model: Model, label_id: int, count: int, taken: Flags, rng: np.random.Generator
+) -> list[tuple[int, AuditDraw]]:
+    """Up to `count` positions not yet `taken`, drawn one by one by their score for the label."""
+    reserve, rows = pool.derived(find_reserve), pool.derived(reserve_rows)
+    scores = rows.best(rows.scores([model.hyperplanes[label_id]], model.centre))[0]
+    ranks = np.empty(len(scores), np.int64)
+    ranks[np.argsort(-scores)] = np.arange(len(scores))
+    weights = rank_weights(ranks, len(ranks)) * ~taken[reserve.positions]
+    draws = []
+    for _ in range(min(count, int(np.count_nonzero(weights)))):
+        running = np.cumsum(weights)
+        drawn = np.searchsorted(running, rng.random() * running[-1], side="right")
+        details = {
+            "label_id": label_id,
+            "trained_on": len(model.trained_frames),
+            "open_weight": float(running[-1]),
+            "reserve_share": reserve.share,
+        }
+        draw = AuditDraw(float(weights[drawn] / running[-1]), pool.size, details)
+        draws.append((int(reserve.positions[drawn]), draw))
+        weights[drawn] = 0
+    return draws

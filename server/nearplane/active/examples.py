@@ -1,0 +1,87 @@
+"""Turns judgements into each label's weighted positive and negative rows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nearplane.active.arrays import Floats, Ints, run_starts
+from nearplane.active.judgement import MATCH_IOU, JudgedObject, Judgement
+from nearplane.active.pool import Pool
+
+_CLEAR_IOU = 0.2
+_CLEAR_INSIDE = 0.5
+_IMPORTANCE_WEIGHTS = {None: 1.0, 0: 0.25, 1: 0.5, 2: 1.0, 3: 1.5}
+
+
+@dataclass(frozen=True, eq=False)
+class FrameExamples:
+    """A target is a row's weight: above 0 for a positive, below for a negative, 0 to leave out."""
+
+    asked: frozenset[int]
+    rows: Floats  # (rows, d): the frame's own, then one for each drawn object
+    checksums: Ints  # (rows,)
+    targets: dict[int, Floats]  # (rows,) by label present. For other asked labels all are -1.
+
+
+def frame_examples(
+    pool: Pool, judgement: Judgement, candidates: Floats, importance_label: int | None
+) -> FrameExamples:
+    drawn = [judged for judged in judgement.objects if judged.vector is not None]
+    vectors = [pool.as_row(judged.vector) for judged in drawn if judged.vector is not None]
+    rows = np.vstack([candidates, *vectors])
+    targets = {}
+    for label_id in {judged.label_id for judged in judgement.objects} & judgement.asked:
+        if positives := judgement.positives(label_id, importance_label):
+            own = [_drawn_target(judged, label_id, positives) for judged in drawn]
+            targets[label_id] = np.concatenate([_row_targets(positives, len(candidates)), own])
+    checksums = rows.view(np.uint32).sum(axis=1, dtype=np.uint64)
+    return FrameExamples(judgement.asked, rows, checksums, targets)
+
+
+def _drawn_target(judged: JudgedObject, label_id: int, positives: list[JudgedObject]) -> float:
+    if judged in positives:
+        return _IMPORTANCE_WEIGHTS[judged.importance]
+    # An object of another label may be the very same thing, so it is no sure negative.
+    return -1.0 if judged.label_id == label_id else 0.0
+
+
+def _row_targets(positives: list[JudgedObject], count: int) -> Floats:
+    weights, clear = np.zeros(count), np.ones(count, bool)
+    for judged in positives:
+        weight = _IMPORTANCE_WEIGHTS[judged.importance]
+        if judged.iou is None or judged.inside is None:
+            # It is somewhere in the frame, so the rows share its weight.
+            weights, clear = np.maximum(weights, weight / count), np.zeros(count, bool)
+        else:
+            weights = np.maximum(weights, weight * (judged.iou >= MATCH_IOU))
+            clear &= (judged.iou < _CLEAR_IOU) & (judged.inside < _CLEAR_INSIDE)
+    return np.where(clear, -1.0, weights)
+
+
+class ExampleTable:
+    """The examples of many frames, end to end."""
+
+    def __init__(self, frames: Sequence[FrameExamples]) -> None:
+        self.rows = np.concatenate([frame.rows for frame in frames])
+        self.checksums = np.concatenate([frame.checksums for frame in frames])
+        counts = np.array([len(frame.rows) for frame in frames])
+        self._questions: dict[frozenset[int], int] = {}
+        numbers = [self._questions.setdefault(f.asked, len(self._questions)) for f in frames]
+        self._row_questions = np.repeat(numbers, counts)
+        self._present: dict[int, list[tuple[int, Floats]]] = defaultdict(list)
+        for start, frame in zip(run_starts(counts).tolist(), frames, strict=False):
+            for label_id, targets in frame.targets.items():
+                self._present[label_id].append((start, targets))
+
+    def positive_frames(self) -> dict[int, int]:
+        """How many frames hold each label that any holds."""
+        return {label_id: len(frames) for label_id, frames in self._present.items()}
+
+    def targets(self, label_id: int) -> Floats:
+        asked = np.array([label_id in question for question in self._questions])
+        targets = np.where(asked[self._row_questions], -1.0, 0.0)
+        for start, frame_targets in self._present[label_id]:
+            targets[start : start + len(frame_targets)] = frame_targets
+        return targets

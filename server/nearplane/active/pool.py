@@ -1,0 +1,226 @@
+"""One generation of a project's frames: their rows, centred and of unit length, in the index.
+
+A frame has an id, which is the database's, and a position, which is its place in the pool.
+Appending and refitting keep positions as they are.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar, cast
+
+import numpy as np
+
+from nearplane.active.arrays import (
+    Flags,
+    Floats,
+    Ids,
+    Ints,
+    id_array,
+    lengths,
+    run_starts,
+    spread_runs,
+    unit_length,
+)
+from nearplane.active.model import Hyperplane
+from nearplane.active.rows import FrameRows
+from nearplane.active.segment import Segment
+from nearplane.errors import InvalidInputError, NotFoundError
+from nearplane_hashing import HyperplaneIndex
+
+Hashing = Literal["fitted", "textbook"]
+Derived = TypeVar("Derived")
+
+_CHUNK = 16_384
+_ARRAYS = (
+    "centre",
+    "frame_centre",
+    "frame_spread",
+    "frame_ids",
+    "id_order",
+    "row_starts",
+    "row_norms",
+    "frame_vectors",
+)
+
+
+@dataclass(eq=False)
+class Pool:
+    index: HyperplaneIndex
+    centre: Floats  # (d,) the mean raw row
+    frame_centre: Floats  # (d,) the mean raw frame vector
+    frame_spread: Floats  # () the frames' mean squared distance from it
+    frame_ids: Ints  # (frames,) by position
+    id_order: Ints  # (frames,) the positions, in order of id
+    row_starts: Ints  # (frames + 1,)
+    row_norms: Floats  # (rows,) each centred row's length, which gives the raw row back
+    frame_vectors: Floats  # (frames, d) raw; empty when the rows are the frames
+    _derived: dict[object, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def fit(cls, segments: Sequence[Segment], seed: int = 0, hashing: Hashing = "fitted") -> Self:
+        if not any(len(segment.frame_ids) for segment in segments):
+            raise InvalidInputError("A pool needs at least one frame")
+        frame_ids = np.concatenate([segment.frame_ids for segment in segments]).astype(np.int64)
+        if len(np.unique(frame_ids)) < len(frame_ids):
+            raise InvalidInputError("The same frame is in the pool twice")
+        rows = [segment.row_vectors for segment in segments]
+        frames = [segment.frame_vectors for segment in segments]
+        centre, spread = _mean_and_spread(rows)
+        rows_are_frames = all(segment.rows_are_frames for segment in segments)
+        frame_centre, spread = (centre, spread) if rows_are_frames else _mean_and_spread(frames)
+        units, norms = _normalise(rows, centre)
+        return cls(
+            HyperplaneIndex.build(units, seed=seed, hashing=hashing),
+            centre,
+            frame_centre,
+            spread,
+            frame_ids,
+            np.argsort(frame_ids),
+            run_starts(np.concatenate([segment.row_counts for segment in segments])),
+            norms,
+            (frames[0][:0] if rows_are_frames else np.concatenate(frames)).astype(np.float16),
+        )
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.index.save(folder / "index")
+        for name in _ARRAYS:
+            np.save(folder / f"{name}.npy", getattr(self, name))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        arrays = (np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in _ARRAYS)
+        return cls(HyperplaneIndex.load(folder / "index"), *cast(Any, arrays))
+
+    def append(self, segment: Segment) -> None:
+        if not len(segment.frame_ids):
+            return
+        frame_ids = np.concatenate([self.frame_ids, segment.frame_ids.astype(np.int64)])
+        order = np.concatenate([self.id_order, np.arange(self.size, len(frame_ids))])
+        order = order[np.argsort(frame_ids[order], kind="stable")]  # Quick when nearly sorted.
+        if not np.diff(frame_ids[order]).all():
+            raise InvalidInputError("The same frame is in the pool twice")
+        units, norms = _normalise([segment.row_vectors], self.centre)
+        self.index.add(units)
+        if not (self.rows_are_frames and segment.rows_are_frames):
+            earlier = self.raw_segment() if self.rows_are_frames else self
+            vectors = [earlier.frame_vectors, segment.frame_vectors]
+            self.frame_vectors = np.concatenate(vectors, dtype=np.float16)
+        ends = self.row_starts[-1] + run_starts(segment.row_counts)[1:]
+        self.row_starts = np.concatenate([self.row_starts, ends])
+        self.row_norms = np.concatenate([self.row_norms, norms])
+        self.frame_ids, self.id_order = frame_ids, order
+        self._derived = {}
+
+    def raw_segment(self) -> Segment:
+        """Every frame in raw form again, to fit the next generation from."""
+        rows = np.empty((len(self.row_norms), len(self.centre)), np.float16)
+        for start in range(0, len(rows), _CHUNK):
+            ids = np.arange(start, min(start + _CHUNK, len(rows)))
+            rows[ids] = self._units(ids) * self.row_norms[ids, None] + self.centre
+        frames = rows if self.rows_are_frames else self.frame_vectors
+        return Segment(self.frame_ids, frames, np.diff(self.row_starts), rows)
+
+    @property
+    def size(self) -> int:
+        return len(self.frame_ids)
+
+    @property
+    def rows_are_frames(self) -> bool:
+        return not len(self.frame_vectors)
+
+    def derived(self, make: Callable[["Pool"], Derived]) -> Derived:
+        """`make(self)`, kept until the pool grows."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast(Derived, self._derived[make])
+
+    def contains(self, frame_ids: Ids) -> Flags:
+        return self._look_up(id_array(frame_ids))[1]
+
+    def known_positions(self, frame_ids: Ids) -> Ints:
+        """The positions of those of the frames that are in the pool."""
+        positions, found = self._look_up(id_array(frame_ids))
+        return positions[found]
+
+    def positions(self, frame_ids: Ids) -> Ints:
+        ids = id_array(frame_ids)
+        positions, found = self._look_up(ids)
+        if not found.all():
+            raise NotFoundError(f"Frame {ids[~found][0]} has not been indexed yet")
+        return positions
+
+    def row_ids(self, positions: Ints) -> Ints:
+        starts = self.row_starts[positions]
+        return spread_runs(starts, self.row_starts[positions + 1] - starts)
+
+    def owners(self, row_ids: Ints) -> Ints:
+        """The position of the frame that each row belongs to."""
+        return np.searchsorted(self.row_starts, row_ids, side="right") - 1
+
+    def rows(self, positions: Ints) -> FrameRows:
+        ids = self.row_ids(positions)
+        starts = run_starts(self.row_starts[positions + 1] - self.row_starts[positions])
+        return FrameRows(self._units(ids), self.row_norms[ids], starts, self.centre)
+
+    def as_row(self, raw: Floats) -> Floats:
+        return unit_length(raw.astype(np.float32) - self.centre)
+
+    def looks(self, positions: Ints) -> Floats:
+        """The centred vectors of whole frames, which tell how alike two frames look."""
+        if self.rows_are_frames:
+            return self._units(positions) * self.row_norms[positions, None]
+        return self.frame_vectors[positions].astype(np.float32) - self.frame_centre
+
+    def predict(self, hyperplane: Hyperplane, frame_ids: Ids) -> tuple[Floats, Ints]:
+        """Each frame's best score, and which of its rows has it, counted from its first."""
+        positions = self.positions(frame_ids)
+        best, which = np.empty(len(positions), np.float32), np.empty(len(positions), np.int64)
+        for start in range(0, len(positions), step := 2048):
+            rows = self.rows(positions[start : start + step])
+            scores = rows.scores([hyperplane])[0]
+            best[start : start + step] = rows.best(scores)
+            which[start : start + step] = rows.best_row(scores)
+        return best, which
+
+    def _units(self, row_ids: Ints) -> Floats:
+        return np.asarray(self.index.vectors(row_ids), np.float32)
+
+    def _look_up(self, ids: Ints) -> tuple[Ints, Flags]:
+        places = np.searchsorted(self.derived(_sorted_ids), ids).clip(max=self.size - 1)
+        positions = self.id_order[places]
+        return positions, self.frame_ids[positions] == ids
+
+
+def _sorted_ids(pool: Pool) -> Ints:
+    return pool.frame_ids[pool.id_order]
+
+
+def _chunks(parts: Sequence[Floats]) -> Iterator[Floats]:
+    """Rounded as a stored segment is, so that every process computes the same rows."""
+    for part in parts:
+        for start in range(0, len(part), _CHUNK):
+            yield part[start : start + _CHUNK].astype(np.float16, copy=False).astype(np.float32)
+
+
+def _mean_and_spread(parts: Sequence[Floats]) -> tuple[Floats, Floats]:
+    total, squares = np.zeros(parts[0].shape[1]), 0.0
+    for chunk in _chunks(parts):
+        total += chunk.sum(axis=0, dtype=np.float64)
+        squares += float((lengths(chunk) ** 2).sum(dtype=np.float64))
+    count = sum(map(len, parts))
+    mean = total / count
+    return mean.astype(np.float32), np.array(max(squares / count - mean @ mean, 0.0))
+
+
+def _normalise(parts: Sequence[Floats], centre: Floats) -> tuple[Floats, Floats]:
+    units = np.empty((sum(map(len, parts)), len(centre)), np.float16)
+    norms = np.empty(len(units), np.float32)
+    start = 0
+    for chunk in _chunks(parts):
+        chunk -= centre
+        end = start + len(chunk)
+        units[start:end], norms[start:end] = unit_length(chunk), lengths(chunk)
+        start = end
+    return units, norms

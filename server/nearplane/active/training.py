@@ -1,0 +1,101 @@
+"""Keeps a project's judgements, and trains a model from them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from nearplane.active.arrays import Floats, id_array
+from nearplane.active.duplicates import has_duplicate
+from nearplane.active.examples import ExampleTable, FrameExamples, frame_examples
+from nearplane.active.judgement import Judgement
+from nearplane.active.model import Hyperplane, Model
+from nearplane.active.pool import Pool
+from nearplane.active.svm import fit_svm
+
+
+class Trainer:
+    """Belongs to one generation. `importance_label` is the label for which 0 means a negative."""
+
+    def __init__(self, pool: Pool, importance_label: int | None = None) -> None:
+        self._pool = pool
+        self._importance_label = importance_label
+        self._examples: dict[int, FrameExamples] = {}
+        self._measuring: set[int] = set()  # Audit and test frames.
+        self._held_out: set[int] = set()  # Their near-duplicates among the examples.
+        self._questions: dict[frozenset[int], frozenset[int]] = {}
+
+    def update(self, judgements: Iterable[Judgement]) -> None:
+        """Takes in judgements of frames in the pool. One replaces any earlier for its frame."""
+        latest = {judgement.frame_id: judgement for judgement in judgements}
+        training = {key: value for key, value in latest.items() if value.role == "train"}
+        rows = self._pool.rows(self._pool.positions(training))
+        self.remove(latest)
+        for place, (frame_id, judgement) in enumerate(training.items()):
+            # Equal sets of a thousand labels are slow to compare, and one set is not.
+            asked = self._questions.setdefault(judgement.asked, judgement.asked)
+            candidates = rows.units[rows.starts[place] : rows.starts[place + 1]]
+            self._examples[frame_id] = frame_examples(
+                self._pool, replace(judgement, asked=asked), candidates, self._importance_label
+            )
+        self._held_out |= self._duplicates(set(training), self._measuring)
+        measuring = latest.keys() - training.keys()
+        self._held_out |= self._duplicates(set(self._examples), measuring)
+        self._measuring |= measuring
+
+    def remove(self, frame_ids: Iterable[int]) -> None:
+        """Forgets these frames' judgements."""
+        gone = set(frame_ids)
+        for frame_id in gone:
+            self._examples.pop(frame_id, None)
+        self._held_out -= gone
+        if self._measuring & gone:
+            self._measuring -= gone
+            self._held_out = self._duplicates(self._held_out, self._measuring)
+
+    def train(self, previous: Model | None = None) -> Model:
+        """A hyperplane of `previous` that no judgement moves is kept, as the same object."""
+        earlier = previous.hyperplanes if previous else {}
+        frame_ids = sorted(self._examples.keys() - self._held_out)
+        planes = self._fit(frame_ids, earlier) if frame_ids else {}
+        for label_id in (self._labels_with_both_classes() & earlier.keys()) - planes.keys():
+            planes[label_id] = earlier[label_id]  # The hold-out has emptied one of its classes.
+        return Model(
+            dict(sorted(planes.items())),
+            np.array(self._pool.centre),
+            id_array(frame_ids),
+            id_array(sorted(self._held_out)),
+        )
+
+    def _fit(self, frame_ids: list[int], earlier: dict[int, Hyperplane]) -> dict[int, Hyperplane]:
+        table = ExampleTable([self._examples[frame_id] for frame_id in frame_ids])
+        planes = {}
+        for label_id, positives in table.positive_frames().items():
+            targets = table.targets(label_id)
+            plane = earlier.get(label_id)
+            if plane and plane.support == _support(table, targets, plane.w, plane.b):
+                planes[label_id] = plane
+            elif (targets < 0).any():
+                w, b = fit_svm(table.rows[targets != 0], targets[targets != 0])
+                if np.abs(w).max() > 1e-6:  # Identical frames in both classes give no direction.
+                    planes[label_id] = Hyperplane(w, b, positives, _support(table, targets, w, b))
+        return planes
+
+    def _labels_with_both_classes(self) -> set[int]:
+        held_out = (self._examples[frame_id] for frame_id in self._held_out)
+        asked = frozenset[int]().union(*{frame.asked for frame in held_out})
+        return {label_id for frame in self._examples.values() for label_id in frame.targets} & asked
+
+    def _duplicates(self, frame_ids: set[int], among: set[int]) -> set[int]:
+        if not frame_ids or not among:
+            return set()
+        pool, ids = self._pool, id_array(frame_ids)
+        looks, others = pool.looks(pool.positions(ids)), pool.looks(pool.positions(among))
+        return set(ids[has_duplicate(pool, looks, others)].tolist())
+
+
+def _support(table: ExampleTable, targets: Floats, w: Floats, b: float) -> int:
+    """A checksum of the positives and of the negatives inside the margin. No others move an SVM."""
+    holding = (targets > 0) | ((targets < 0) & (table.rows @ w + b > -1))
+    factors = targets[holding].astype(np.float32).view(np.uint32) | 1
+    return int((table.checksums[holding] * factors).sum(dtype=np.uint64))

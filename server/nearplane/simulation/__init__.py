@@ -1,0 +1,1 @@
+"""Runs the labelling loop on a labelled set, with a simulated annotator."""

@@ -1,0 +1,19 @@
+import { clamp } from "../geometry/points";
+import { Store } from "../ui/store";
+
+export type Tool = "select" | "brush" | "eraser" | "polygon";
+
+export const BRUSH_SIZES = { min: 2, max: 240 };
+
+/** Settings that carry over from one frame to the next. */
+export const tools = new Store({
+  tool: "brush" as Tool,
+  /** The brush's diameter on the screen, so zooming in gives a finer brush. */
+  brushSize: 36,
+  masksHidden: false,
+});
+
+export function scaleBrush(factor: number): void {
+  const size = (factor > 1 ? Math.ceil : Math.floor)(tools.get().brushSize * factor);
+  tools.set({ brushSize: clamp(size, BRUSH_SIZES.min, BRUSH_SIZES.max) });
+}

@@ -1,0 +1,20 @@
+import { createContext, use } from "react";
+
+/** Okabe and Ito's colour-blind safe palette, less black. Past seven labels the name tells apart. */
+const COLORS = ["#56b4e9", "#e69f00", "#009e73", "#f0e442", "#cc79a7", "#d55e00", "#0072b2"];
+
+/** The project's label names in order. A label's place gives its colour. */
+export const LabelNames = createContext<readonly string[]>([]);
+
+export function labelColor(names: readonly string[], label: string): string {
+  return COLORS[Math.max(0, names.indexOf(label)) % COLORS.length]!;
+}
+
+export function LabelName({ label }: { label: string }) {
+  return (
+    <span className="row">
+      <span className="swatch" style={{ background: labelColor(use(LabelNames), label) }} />
+      <span className="clip">{label}</span>
+    </span>
+  );
+}

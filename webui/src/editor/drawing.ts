@@ -31,18 +31,21 @@ export class Drawing extends Store<DrawingState> {
   /** The mask under a moving brush. It is apart from the rest so that only the canvas redraws. */
   readonly stroke = new Store<{ mask: Mask | null }>({ mask: null });
   private readonly seed: Mask | null;
+  private readonly restored: boolean;
   private lastTyping?: Delta<MarkedObject>;
 
   constructor(
     readonly task: Task,
-    label: string,
     saved: SavedDrawing | null,
+    lastLabel: string,
   ) {
+    const label = task.labels.includes(lastLabel) ? lastLabel : task.labels[0]!;
     const seed = task.seed_mask && decodeRle(task.seed_mask);
     const seeded = seed && !isEmpty(seed) ? [newObject(label, seed)] : [];
     const { objects, ...rest } = saved ?? { label, selected: seeded[0] ? 0 : null, outline: null };
     super({ ...rest, history: startHistory(objects?.map(restoreObject) ?? seeded) });
     this.seed = seed;
+    this.restored = saved !== null;
   }
 
   get objects(): readonly MarkedObject[] {
@@ -57,8 +60,10 @@ export class Drawing extends Store<DrawingState> {
     return this.seed !== null && sameMask(mask, this.seed);
   }
 
-  save(): SavedDrawing {
+  /** Null while there is nothing to lose. */
+  save(): SavedDrawing | null {
     const { history, ...rest } = this.get();
+    if (!this.restored && history.done.length === 0 && !rest.outline) return null;
     return { ...rest, objects: history.items.map(saveObject) };
   }
 

@@ -3,7 +3,8 @@ import { Layer } from "konva/lib/Layer";
 import { Shape } from "konva/lib/Shape";
 import { clamp, type ScreenPoint } from "../geometry/points";
 import type { View } from "../geometry/view";
-import { changedColumns, paintOverlay, type OverlayMask } from "../masks/overlay";
+import { drawOverlay } from "../masks/canvas";
+import { changedColumns, type OverlayMask } from "../masks/overlay";
 
 /** From this zoom on, pixels are shown as squares, as the mask's are. */
 const SHARP_SCALE = 6;
@@ -53,7 +54,6 @@ interface MaskScene {
 /** Repaints only the strip of the screen in which a mask has changed. */
 export class MaskLayer extends SceneLayer<MaskScene> {
   private drawn?: MaskScene;
-  private readonly strip = document.createElement("canvas").getContext("2d")!;
 
   constructor() {
     super();
@@ -79,19 +79,11 @@ export class MaskLayer extends SceneLayer<MaskScene> {
     const size = { width: clamp(to, 0, width) - left, height };
     if (size.width <= 0 || height === 0) return;
 
-    const image = new ImageData(size.height, size.width);
     const masks = scene.masks.map((it) => ({
       ...it,
       outlineWidth: Math.ceil(it.outlineWidth * ratio),
     }));
-    paintOverlay(new Uint32Array(image.data.buffer), size, { ...view, x: view.x - left }, masks);
-    Object.assign(this.strip.canvas, { width: image.width, height: image.height });
-    this.strip.putImageData(image, 0, 0);
-    // The strip was painted transposed; this swaps x and y back.
-    context.setTransform(0, 1, 1, 0, left, 0);
-    context.imageSmoothingEnabled = false;
-    context.clearRect(0, 0, image.width, image.height);
-    context.drawImage(this.strip.canvas, 0, 0);
+    drawOverlay(context, left, size, view, masks);
   }
 }
 

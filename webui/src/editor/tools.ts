@@ -11,6 +11,7 @@ export const tools = new Store({
   /** The brush's diameter on the screen, so zooming in gives a finer brush. */
   brushSize: 36,
   masksHidden: false,
+  lastLabel: "",
 });
 
 export function scaleBrush(factor: number): void {

@@ -17,7 +17,7 @@ test("long runs and negative differences are written as pycocotools writes them"
   columns[1000] = [100, 2160];
   columns[1001] = [0, 7, 900, 903];
   columns[3839] = [2159, 2160];
-  const rle = { size: [2160, 3840] as [number, number], counts: "T_mQ2cP2mk0`oM[hRk5N" };
+  const rle = { size: [2160, 3840], counts: "T_mQ2cP2mk0`oM[hRk5N" };
   expect(encodeRle({ height: 2160, columns })).toEqual(rle);
   expect(decodeRle(rle).columns).toEqual(columns);
 });

@@ -6,7 +6,7 @@ import type { Mask } from "./mask";
 
 export interface Rle {
   /** [height, width] */
-  size: [number, number];
+  size: number[];
   counts: string;
 }
 
@@ -62,7 +62,7 @@ export function encodeRle({ height, columns }: Mask): Rle {
   return { size: [height, columns.length], counts: runsToText(runs) };
 }
 
-export function decodeRle({ size: [height, width], counts }: Rle): Mask {
+export function decodeRle({ size: [height = 0, width = 0], counts }: Rle): Mask {
   const columns = Array.from({ length: width }, (): number[] => []);
   let position = 0;
   textToRuns(counts).forEach((run, index) => {

@@ -5,7 +5,7 @@ import { Tooltip, type TooltipProps } from "./Tooltip";
 
 interface Look extends TooltipProps {
   icon?: LucideIcon;
-  variant?: "primary" | "quiet" | "destructive";
+  variant?: "plain" | "primary" | "quiet" | "destructive";
 }
 
 export type ButtonProps = Look & ComponentProps<"button"> & { busy?: boolean };

@@ -22,7 +22,11 @@ export function Dialog({ title, description, wide, onClose, children }: Props) {
                 <Radix.Title>{title}</Radix.Title>
                 <Radix.Description className="soft">{description}</Radix.Description>
               </div>
-              <Radix.Close className="button quiet icon-only" aria-label="Close" title="Close (Esc)">
+              <Radix.Close
+                className="button quiet icon-only"
+                aria-label="Close"
+                title="Close (Esc)"
+              >
                 <X />
               </Radix.Close>
             </header>

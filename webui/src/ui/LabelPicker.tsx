@@ -10,6 +10,7 @@ import { Keys } from "./Tooltip";
 const MOST_SHOWN = 50;
 
 interface Props {
+  tip?: string;
   labels: readonly string[];
   value: string | null;
   onChange: (label: string | null) => void;
@@ -20,7 +21,7 @@ interface Props {
 }
 
 /** Names that are the text come first, then those that start with it, then those that hold it. */
-export function searchLabels(labels: readonly string[], text: string): string[] {
+function searchLabels(labels: readonly string[], text: string): string[] {
   const wanted = text.trim().toLowerCase();
   const rank = (name: string) => (name === wanted ? 0 : name.startsWith(wanted) ? 1 : 2);
   return labels
@@ -35,7 +36,7 @@ export function LabelPicker({ keyboard, onChange, ...props }: Props) {
     <Popover.Root open={open} onOpenChange={onOpenChange}>
       <Popover.Trigger asChild>
         <Button
-          tip="Choose a label"
+          tip={props.tip ?? "Choose a label"}
           chord={keyboard && "L"}
           className="label-picker"
           onMouseDown={(event) => keyboard && event.preventDefault()}

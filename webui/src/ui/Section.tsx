@@ -10,6 +10,7 @@ interface HeadingProps {
 export function Page(props: HeadingProps & { narrow?: boolean; children: ReactNode }) {
   return (
     <main className={props.narrow ? "page narrow" : "page"}>
+      <title>{`${props.title} · nearplane`}</title>
       <Heading level="h1" {...props} />
       {props.children}
     </main>

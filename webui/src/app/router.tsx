@@ -1,0 +1,55 @@
+import { createBrowserRouter, useRouteError } from "react-router";
+import { Dashboard } from "../dashboard/Dashboard";
+import { ExplorePage } from "../explore/ExplorePage";
+import { ImportPage } from "../imports/ImportPage";
+import { PeoplePage } from "../people/PeoplePage";
+import { TokensPage } from "../people/TokensPage";
+import { ProjectGate, ProjectShell } from "../projects/ProjectGate";
+import { ProjectsPage } from "../projects/ProjectsPage";
+import { SettingsPage } from "../projects/SettingsPage";
+import { SessionGate } from "../session/SessionGate";
+import { Setup } from "../session/SignIn";
+import { Failed } from "../ui/Notice";
+import { LabelPage } from "../work/LabelPage";
+import { AdminsOnly, NotFound, Shell } from "./Shell";
+
+function Crashed() {
+  return <Failed text={String(useRouteError())} onRetry={() => location.reload()} />;
+}
+
+const projectPages = [
+  { path: "label", Component: LabelPage },
+  {
+    Component: ProjectShell,
+    children: [
+      { index: true, Component: Dashboard },
+      { path: "explore", Component: ExplorePage },
+      { path: "import", Component: ImportPage },
+      { path: "settings", Component: SettingsPage },
+    ],
+  },
+];
+
+const otherPages = [
+  { index: true, Component: ProjectsPage },
+  {
+    Component: AdminsOnly,
+    children: [
+      { path: "people", Component: PeoplePage },
+      { path: "tokens", Component: TokensPage },
+    ],
+  },
+  { path: "*", Component: NotFound },
+];
+
+export const router = createBrowserRouter([
+  { path: "/setup", Component: Setup, ErrorBoundary: Crashed },
+  {
+    Component: SessionGate,
+    ErrorBoundary: Crashed,
+    children: [
+      { path: "projects/:projectId", Component: ProjectGate, children: projectPages },
+      { Component: Shell, children: otherPages },
+    ],
+  },
+]);

@@ -1,0 +1,95 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Download, ImagePlus } from "lucide-react";
+import { Link } from "react-router";
+import { api, call, inProject } from "../api/client";
+import { useLiveRefetch } from "../api/useLiveRefetch";
+import { ImportMeter } from "../imports/Jobs";
+import { useLabelInAddress, useProject } from "../projects/project";
+import { LinkButton } from "../ui/Button";
+import { counted } from "../ui/format";
+import { Loaded, Notice, Problem } from "../ui/Notice";
+import { Page } from "../ui/Section";
+import { AccuracyCard } from "./AccuracyCard";
+import { BestFinds } from "./BestFinds";
+import { AuditCard, PoolCard, TimeCard } from "./Summaries";
+import "./dashboard.css";
+
+const REFRESH_MS = 1000;
+
+export function Dashboard() {
+  const project = useProject();
+  const { id, counts, import_progress, learning_error } = project;
+  const exportLabels = counts.labeled > 0 && (
+    <LinkButton
+      to={`/api/v1/projects/${id}/export?format=coco`}
+      reloadDocument
+      download
+      tip="Download every answered frame as COCO JSON"
+      icon={Download}
+    >
+      Export COCO
+    </LinkButton>
+  );
+  return (
+    <Page title={project.name} tools={exportLabels}>
+      {learning_error && <Problem>Training fails: {learning_error}</Problem>}
+      {import_progress && (
+        <div className="callout">
+          <ImportMeter progress={import_progress} />
+        </div>
+      )}
+      {counts.frames === 0 && !project.importing ? <NoFrames /> : <Learning />}
+      {counts.failed > 0 && (
+        <p className="caption">
+          {counted(counts.failed, "file")} could not be read. <Link to="import">See why</Link>
+        </p>
+      )}
+    </Page>
+  );
+}
+
+export function NoFrames() {
+  const { id } = useProject();
+  return (
+    <div className="card">
+      <Notice
+        icon={ImagePlus}
+        title="No frames are ready yet"
+        text="Import images or videos. Labelling can start while the rest come in."
+      >
+        <LinkButton to={`/projects/${id}/import`} tip="Upload files or folders" variant="primary">
+          Import frames
+        </LinkButton>
+      </Notice>
+    </div>
+  );
+}
+
+function Learning() {
+  const { id, labels, answers, model_version, evaluated_version } = useProject();
+  const [label, setLabel] = useLabelInAddress();
+  const query = useQuery({
+    queryKey: ["curve", id, label],
+    queryFn: () => {
+      const params = { ...inProject(id), query: { label } };
+      return call(api.GET("/api/v1/projects/{project_id}/curve", { params }));
+    },
+    placeholderData: keepPreviousData,
+  });
+  useLiveRefetch(query, [answers, model_version, evaluated_version].join(), REFRESH_MS);
+  return (
+    <Loaded query={query}>
+      {(curve) => (
+        <>
+          <AccuracyCard curve={curve} label={label} onLabel={setLabel} />
+          <div className="columns">
+            <PoolCard />
+            <TimeCard curve={curve} />
+            <AuditCard curve={curve} />
+          </div>
+          <BestFinds label={label ?? labels[0]!} onLabel={setLabel} />
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,147 @@
+import { useQuery } from "@tanstack/react-query";
+import { FolderUp, ImageUp, RotateCw, Upload as UploadIcon, X } from "lucide-react";
+import { useState } from "react";
+import { api, call, inProject } from "../api/client";
+import { refresh } from "../api/queryClient";
+import { useProject } from "../projects/project";
+import { Button } from "../ui/Button";
+import { FileButton, useFileDrop } from "../ui/FileInput";
+import { Field, Form, type FormValues } from "../ui/Form";
+import { counted, formatBytes } from "../ui/format";
+import { Loaded, Notice } from "../ui/Notice";
+import { Progress } from "../ui/Progress";
+import { Card, Page } from "../ui/Section";
+import { useStore } from "../ui/store";
+import { toast } from "../ui/Toast";
+import { droppedFiles, pickedFiles, type NamedFile } from "./files";
+import { Failures, Jobs } from "./Jobs";
+import { Upload, uploads } from "./uploads";
+import "./imports.css";
+
+export function ImportPage() {
+  const { id, counts } = useProject();
+  const [rate, setRate] = useState("");
+  const videoFps = Number(rate) || null;
+  const { all } = useStore(uploads);
+
+  function upload(files: NamedFile[]): void {
+    if (files.length) void new Upload(id, files, videoFps).send();
+    else toast("There are no images or videos in that.", "problem");
+  }
+  const pick = (files: FileList | null) => upload(pickedFiles(files));
+  const dragging = useFileDrop((transfer) => {
+    droppedFiles(transfer).then(upload, (error: Error) => toast(error.message, "problem"));
+  });
+
+  const rateField = (
+    <label className="row soft video-rate">
+      Frames per second of video
+      <input
+        className="input"
+        type="number"
+        min={0}
+        step="any"
+        placeholder="Default"
+        value={rate}
+        onChange={(event) => setRate(event.target.value)}
+      />
+    </label>
+  );
+  return (
+    <Page narrow title="Import" text="The same file is taken only once." tools={rateField}>
+      <div className="drop-zone" data-dragging={dragging}>
+        <Notice
+          icon={UploadIcon}
+          title="Drop images, videos or folders here"
+          text="Labelling can start as soon as the first frames are ready."
+        >
+          <FileButton takes="files" tip="Upload images or videos" icon={ImageUp} onPick={pick}>
+            Choose files
+          </FileButton>
+          <FileButton takes="folder" tip="Upload a whole folder" icon={FolderUp} onPick={pick}>
+            Choose a folder
+          </FileButton>
+        </Notice>
+      </div>
+      {all.map((it) => it.projectId === id && <UploadMeter key={it.id} upload={it} />)}
+      <Jobs />
+      {counts.failed > 0 && <Failures />}
+      <ServerFolder videoFps={videoFps} />
+    </Page>
+  );
+}
+
+function UploadMeter({ upload }: { upload: Upload }) {
+  const { sentBytes, error } = useStore(upload);
+  return (
+    <div className={error ? "callout problem" : "callout"} role={error ? "alert" : "status"}>
+      <div className="stack tight grow">
+        <p className="row">
+          <span className="grow">
+            {error
+              ? `The upload stopped. ${error}`
+              : `Uploading ${counted(upload.files.length, "file")}`}
+          </span>
+          <span className="caption figures">
+            {formatBytes(sentBytes)} of {formatBytes(upload.totalBytes)}
+          </span>
+        </p>
+        <Progress label="Upload" share={sentBytes / upload.totalBytes} />
+      </div>
+      {error && (
+        <Button
+          tip="Send the files that have not arrived"
+          icon={RotateCw}
+          onClick={() => void upload.send()}
+        >
+          Resume
+        </Button>
+      )}
+      <Button tip="Cancel the rest" icon={X} variant="quiet" onClick={() => upload.close()} />
+    </div>
+  );
+}
+
+function ServerFolder({ videoFps }: { videoFps: number | null }) {
+  const { id } = useProject();
+  const folders = useQuery({
+    queryKey: ["import folders"],
+    queryFn: () => call(api.GET("/api/v1/import-folders")),
+  });
+  async function start(values: FormValues): Promise<void> {
+    const body = { path: values.text("path"), video_fps: videoFps };
+    await call(api.POST("/api/v1/projects/{project_id}/imports", { params: inProject(id), body }));
+    await refresh("jobs", id);
+  }
+  return (
+    <Card title="From the server's disk" text="The originals stay where they are, unchanged.">
+      <Loaded query={folders}>
+        {({ items }) =>
+          items.length ? (
+            <Form verb="Import" variant="plain" onSubmit={start}>
+              <Field
+                label="Folder or file"
+                name="path"
+                list="import-folders"
+                autoComplete="off"
+                defaultValue={items[0]}
+                hint={`Anything inside ${items.join(" or ")}.`}
+                required
+              />
+              <datalist id="import-folders">
+                {items.map((folder) => (
+                  <option key={folder} value={folder} />
+                ))}
+              </datalist>
+            </Form>
+          ) : (
+            <p className="soft">
+              No folder is open for this. To allow one, start the server with{" "}
+              <code>--import-folder PATH</code>.
+            </p>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,48 @@
+export interface NamedFile {
+  file: File;
+  /** Its path below the folder that was chosen. */
+  name: string;
+}
+
+/** A folder also holds notes and tables. The server judges the types that the browser can't name. */
+function mayBeMedia({ file, name }: NamedFile): boolean {
+  const hidden = name.split("/").some((part) => part.startsWith("."));
+  return !hidden && !/^(text\/|application\/(json|xml|pdf|zip))/.test(file.type);
+}
+
+export function pickedFiles(list: FileList | null): NamedFile[] {
+  return Array.from(list ?? []).flatMap((file) => {
+    if (!file.webkitRelativePath) return { file, name: file.name };
+    return [{ file, name: file.webkitRelativePath.replace(/^[^/]*\//, "") }].filter(mayBeMedia);
+  });
+}
+
+async function filesAt(entry: FileSystemEntry, name: string): Promise<NamedFile[]> {
+  if (entry.isFile) {
+    const file = await new Promise<File>((done, fail) =>
+      (entry as FileSystemFileEntry).file(done, fail),
+    );
+    return [{ file, name }];
+  }
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  const found: NamedFile[][] = [];
+  // A reader gives a folder's entries a hundred or so at a time.
+  for (;;) {
+    const children = await new Promise<FileSystemEntry[]>((done, fail) =>
+      reader.readEntries(done, fail),
+    );
+    if (children.length === 0) return found.flat().filter(mayBeMedia);
+    const below = children.map((child) =>
+      filesAt(child, name ? `${name}/${child.name}` : child.name),
+    );
+    found.push(...(await Promise.all(below)));
+  }
+}
+
+/** Call it during the drop event. Folders dropped together keep their names, to stay apart. */
+export async function droppedFiles(transfer: DataTransfer): Promise<NamedFile[]> {
+  const entries = Array.from(transfer.items).flatMap((item) => item.webkitGetAsEntry() ?? []);
+  const [only] = entries;
+  if (entries.length === 1 && only?.isDirectory) return filesAt(only, "");
+  return (await Promise.all(entries.map((entry) => filesAt(entry, entry.name)))).flat();
+}

@@ -1,0 +1,22 @@
+import { queryOptions } from "@tanstack/react-query";
+import { allPages, api, call } from "../api/client";
+import { refresh } from "../api/queryClient";
+import type { User, UserChange } from "../api/types";
+
+export const usersQuery = queryOptions({
+  queryKey: ["users"],
+  queryFn: async () => {
+    const users = await allPages((cursor) =>
+      api.GET("/api/v1/users", { params: { query: { cursor } } }),
+    );
+    // The one account that cannot sign in holds the command line's tokens. It is not a person.
+    return users.filter((user) => user.can_sign_in);
+  },
+});
+
+export async function changeUser(user: User, body: UserChange): Promise<void> {
+  await call(
+    api.PATCH("/api/v1/users/{user_id}", { params: { path: { user_id: user.id } }, body }),
+  );
+  await Promise.all([refresh("users"), refresh("session")]);
+}

@@ -1,0 +1,84 @@
+import { CloudAlert, CloudCheck, CloudUpload, Download, RotateCw, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { useSignedIn } from "../session/signedIn";
+import { Button } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { FormDialog } from "../ui/Form";
+import { useStore } from "../ui/store";
+import { Tooltip } from "../ui/Tooltip";
+import type { Submission } from "./outbox";
+
+function download({ id, answers }: Submission): void {
+  const href = `data:application/json,${encodeURIComponent(JSON.stringify({ answers }))}`;
+  Object.assign(document.createElement("a"), { href, download: `answers-${id}.json` }).click();
+}
+
+/** Says whether the server has every answer. With `quiet`, it shows only when it does not. */
+export function OutboxStatus({ quiet }: { quiet?: boolean }) {
+  const { submissions } = useStore(useSignedIn().outbox);
+  if (submissions.some(({ error }) => error)) return <Unsaved submissions={submissions} />;
+  if (quiet) return null;
+  const saved = submissions.length === 0;
+  return (
+    <Tooltip tip={saved ? "The server has every answer" : "Sending to the server"}>
+      <span className="row caption outbox" data-testid="outbox">
+        {saved ? <CloudCheck /> : <CloudUpload />}
+        {saved ? "Saved" : "Saving"}
+      </span>
+    </Tooltip>
+  );
+}
+
+function Unsaved({ submissions }: { submissions: Submission[] }) {
+  const { outbox } = useSignedIn();
+  const [open, setOpen] = useState(false);
+  const [doomed, setDoomed] = useState<Submission>();
+  return (
+    <span role="alert">
+      <Button
+        tip="See why, and try again"
+        icon={CloudAlert}
+        variant="destructive"
+        onClick={() => setOpen(true)}
+      >
+        {submissions.length} not saved
+      </Button>
+      {open && (
+        <Dialog
+          title="Answers that the server does not have yet"
+          description="They are kept in this browser, even if you close it."
+          onClose={() => setOpen(false)}
+        >
+          <ul className="list">
+            {submissions.map((submission) => (
+              <li key={submission.id}>
+                <div className="grow">
+                  <p className="clip">{submission.title}</p>
+                  <p className="caption breakable">
+                    {submission.refused ? "Refused. " : "Trying again. "}
+                    {submission.error}
+                  </p>
+                </div>
+                <Button tip="Download" icon={Download} onClick={() => download(submission)} />
+                <Button tip="Discard" icon={Trash2} onClick={() => setDoomed(submission)} />
+              </li>
+            ))}
+          </ul>
+          <Button tip="Send them all now" icon={RotateCw} onClick={() => outbox.retryAll()}>
+            Try again now
+          </Button>
+        </Dialog>
+      )}
+      {doomed && (
+        <FormDialog
+          title="Discard this work?"
+          description={`Your answer for ${doomed.title} will be gone for good.`}
+          verb="Discard"
+          variant="destructive"
+          onSubmit={() => Promise.resolve(outbox.discard(doomed.id))}
+          onClose={() => setDoomed(undefined)}
+        />
+      )}
+    </span>
+  );
+}

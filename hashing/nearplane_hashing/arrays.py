@@ -10,7 +10,7 @@ Array = NDArray[Any]
 Floats = NDArray[np.float32]
 Ids = NDArray[np.int64]
 
-CHUNK_VALUES = 1 << 22
+CHUNK_VALUES = 1 << 18
 
 
 def chunks(rows: int, dimension: int) -> Iterator[slice]:
@@ -28,9 +28,9 @@ def zeros(shape: tuple[int, ...], dtype: np.dtype[Any] | type) -> Array:
 
 
 def with_room(array: Array, length: int) -> Array:
-    """`array`, or a longer copy if it is shorter than `length`. Unused room is never resident."""
+    """`array`, or a longer copy if it is shorter than `length`. It grows by an eighth or more."""
     if length <= len(array):
         return array
-    longer = zeros((max(length, 2 * len(array)), *array.shape[1:]), array.dtype)
+    longer = zeros((max(length, len(array) * 9 // 8), *array.shape[1:]), array.dtype)
     longer[: len(array)] = array
     return longer

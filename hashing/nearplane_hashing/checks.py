@@ -1,12 +1,14 @@
 """Checks on what callers pass in. Past this module, arrays are trusted."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from nearplane_hashing.arrays import Array, Ids, chunks
+from nearplane_hashing.machine import compiled
 
 
 class InvalidInputError(ValueError):
@@ -49,16 +51,37 @@ def checked_vectors(vectors: ArrayLike, like: Array | None = None) -> Array:
     return array
 
 
-def checked_plane(w: ArrayLike, b: Any, dimension: int) -> tuple[NDArray[np.float64], float]:
-    """A finite normal of the right length, and a finite offset."""
-    normal, offset = _numbers(w, "w"), _numbers(b, "b")
+def checked_plane(w: ArrayLike, b: Any, dimension: int, allow_zero: bool) -> tuple[Array, float]:
+    """A finite float64 normal of the right length, and a finite offset."""
+    normal = _numbers(w, "w").astype(np.float64)
     if normal.shape != (dimension,):
         raise InvalidInputError(f"w must have shape ({dimension},), not {normal.shape}")
-    if offset.size != 1:
-        raise InvalidInputError(f"b must be one number, not an array of shape {offset.shape}")
-    if not (np.isfinite(normal).all() and np.isfinite(offset).all()):
+    if not isinstance(b, float):
+        offsets = _numbers(b, "b")
+        if offsets.size != 1:
+            raise InvalidInputError(f"b must be one number, not an array of shape {offsets.shape}")
+        b = offsets.item()
+    length = _length(normal)
+    if not (math.isfinite(length) and math.isfinite(b)):
         raise InvalidInputError("w and b must be finite, without NaN or infinity")
-    return np.array(normal, np.float64), float(offset.item())
+    if length == 0 and not allow_zero:
+        raise InvalidInputError("w is zero, so it defines no hyperplane")
+    return normal, float(b)
+
+
+@compiled
+def _length(normal: Array) -> float:
+    """The sum of absolute values. With cold caches each numpy call is a large part of a query."""
+    total = 0.0
+    for value in normal:
+        total += abs(value)
+    return total
+
+
+def checked_count(value: Any, name: str) -> int:
+    if not isinstance(value, (int, np.integer)) or value < 0:
+        raise InvalidInputError(f"{name} must be a whole number, 0 or more, not {value!r}")
+    return int(value)
 
 
 def as_ids(ids: Iterable[int] | ArrayLike, name: str) -> Ids:

@@ -1,6 +1,7 @@
 """The index as callers see it."""
 
 import os
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, Self
@@ -9,67 +10,133 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nearplane_hashing import checks, storage
-from nearplane_hashing.arrays import Array, Floats, Ids, chunks
+from nearplane_hashing.arrays import Array, Floats, Ids, with_room
+from nearplane_hashing.fitted import FittedTable
+from nearplane_hashing.hidden import hide, visible
+from nearplane_hashing.store import closest, exact_scores, new_store
+from nearplane_hashing.textbook import TextbookTable
 
 Hashing = Literal["fitted", "textbook"]
+Table = FittedTable | TextbookTable
+TABLES: dict[str, type[Table]] = {"fitted": FittedTable, "textbook": TextbookTable}
+
+# Up to here a batch of 32 is the pool's nearest 0.1% or more, so no row can be skipped.
+EXACT_ROWS = 32_000
 
 
 class HyperplaneIndex:
-    """Finds the rows of a pool with the smallest |w.x + b|."""
+    """Finds the rows of a pool with the smallest |w.x + b|. Make one with `build` or `load`.
 
-    def __init__(self, vectors: Array, live: Array) -> None:
-        self._vectors, self._live = vectors, live
+    Every method may be called from any thread.
+    """
+
+    def __init__(self, vectors: Array, seed: int, hashing: str) -> None:
+        self._store = new_store(vectors)
+        self._seed, self._hashing = seed, hashing
+        self._size = self._live = len(vectors)
+        self._removed = np.zeros(len(vectors) // 8 + 1, np.uint8)
+        self._table: Table | None = None
+        # A change holds both locks. Saving holds only the first, so that queries go on meanwhile.
+        self._saving, self._querying = threading.Lock(), threading.Lock()
 
     @classmethod
     def build(cls, vectors: ArrayLike, seed: int = 0, hashing: Hashing = "fitted") -> Self:
-        checked = checks.checked_vectors(vectors)
-        return cls(np.array(checked), np.ones(len(checked), bool))
+        """Index (n, d) vectors as ids 0 to n - 1. A memory map is used in place, not copied."""
+        if hashing not in TABLES:
+            raise checks.InvalidInputError(
+                f"hashing must be one of {list(TABLES)}, not {hashing!r}"
+            )
+        rows = checks.checked_vectors(vectors)
+        kept = rows if isinstance(rows, np.memmap) else rows.copy()
+        index = cls(kept, checks.checked_count(seed, "seed"), hashing)
+        index._file_rows(first=0)
+        return index
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        return cls(**storage.map_arrays(Path(path)))
+        """Open a saved index by memory map. Changes reach the folder only through `save`."""
+        facts, arrays = storage.map_arrays(Path(path))
+        index = cls(arrays["vectors"], facts["seed"], facts["hashing"])
+        index._removed, index._live = arrays["removed"], facts["live"]
+        if index._size > EXACT_ROWS:
+            index._table = storage.assembled(TABLES[index._hashing], arrays)
+        return index
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        storage.write_arrays(Path(path), {"vectors": [self._vectors], "live": [self._live]})
+        """Write the index into a folder. A reader finds the old index or the new, never a mix."""
+        with self._saving:
+            table = storage.flattened(self._table) if self._table else {}
+            storage.write_arrays(
+                Path(path),
+                {"seed": self._seed, "hashing": self._hashing, "live": self._live},
+                {"vectors": self._store.parts(self._size), "removed": [self._removed], **table},
+            )
 
     def __len__(self) -> int:
-        return int(self._live.sum())
+        """The number of rows that have not been removed."""
+        return self._live
 
     @property
     def size(self) -> int:
-        return len(self._vectors)
+        """The number of ids given out."""
+        return self._size
 
     @property
     def dimension(self) -> int:
-        return int(self._vectors.shape[1])
+        return int(self._store.built.shape[1])
 
     def nearest(
         self, w: ArrayLike, b: float, k: int = 32, exclude: Iterable[int] | None = None
     ) -> Ids:
-        if not np.any(w):
-            raise checks.InvalidInputError("w is zero, so it defines no hyperplane")
-        eligible = self._live.copy()
-        if exclude is not None:
-            eligible[checks.checked_ids(exclude, self.size)] = False
-        ids = np.flatnonzero(eligible)
-        return ids[np.argsort(np.abs(self.scores(w, b)[ids]), kind="stable")[:k]]
+        """Ids of k live rows near the hyperplane, nearest first; fewer only if no more exist."""
+        normal, offset = checks.checked_plane(w, b, self.dimension, allow_zero=False)
+        k = checks.checked_count(k, "k")
+        excluded = None if exclude is None else checks.as_ids(exclude, "exclude")
+        with self._querying:
+            hidden, eligible = self._removed, self._live
+            if excluded is not None:
+                hidden = hidden.copy()
+                eligible -= hide(hidden, excluded, self._size)
+            if k == 0:
+                return np.empty(0, np.int64)
+            if self._table is None or eligible <= max(EXACT_ROWS, k):
+                ids = visible(hidden, self._size)
+                return closest(self._store, ids, normal, offset, min(k, eligible))
+            return self._table.nearest(self._store, normal, offset, k, hidden, eligible)
 
     def add(self, vectors: ArrayLike) -> Ids:
-        checked = checks.checked_vectors(vectors, self._vectors)
-        self._vectors = np.concatenate([self._vectors, checked])
-        self._live = np.concatenate([self._live, np.ones(len(checked), bool)])
-        return np.arange(self.size - len(checked), self.size)
+        """Add (m, d) vectors, in the precision of the first ones, and return their ids."""
+        rows = checks.checked_vectors(vectors, like=self._store.built.view(self._store.precision))
+        with self._saving, self._querying:
+            first = self._size
+            self._store = self._store.with_rows(first, rows)
+            self._removed = with_room(self._removed, (first + len(rows)) // 8 + 1)
+            self._size, self._live = first + len(rows), self._live + len(rows)
+            self._file_rows(first)
+            return np.arange(first, self._size)
 
     def remove(self, ids: Iterable[int]) -> None:
-        self._live[checks.checked_ids(ids, self.size)] = False
+        """Never return these rows from `nearest` again. Their vectors stay readable."""
+        checked = checks.checked_ids(ids, self._size)
+        with self._saving, self._querying:
+            self._live -= hide(self._removed, checked, self._size)
 
     def vectors(self, ids: Iterable[int]) -> Floats:
-        return self._vectors[checks.checked_ids(ids, self.size)].astype(np.float32)
+        """The stored rows, (m, d)."""
+        checked = checks.checked_ids(ids, self._size)
+        return self._store.take(checked).astype(np.float32, copy=False)
 
     def scores(self, w: ArrayLike, b: float, ids: Iterable[int] | None = None) -> Floats:
-        normal, offset = checks.checked_plane(w, b, self.dimension)
-        rows = self._vectors if ids is None else self.vectors(ids)
-        scores = np.empty(len(rows), np.float32)
-        for chunk in chunks(*rows.shape):
-            scores[chunk] = rows[chunk] @ normal.astype(np.float32) + offset
-        return scores
+        """Exact w.x + b for these ids, or for every id in order, removed ones too."""
+        normal, offset = checks.checked_plane(w, b, self.dimension, allow_zero=True)
+        checked = np.arange(self._size) if ids is None else checks.checked_ids(ids, self._size)
+        return exact_scores(self._store, checked, normal, offset).astype(np.float32)
+
+    def _file_rows(self, first: int) -> None:
+        """Put the ids from `first` on in the hash table, once the pool is large enough for one."""
+        if self._size <= max(EXACT_ROWS, first):
+            return
+        rng = np.random.default_rng([self._seed, self._size])
+        if self._table is None:
+            self._table, first = TABLES[self._hashing].empty(self._store, self._size, rng), 0
+        self._table.insert(self._store, np.arange(first, self._size), rng)

@@ -5,7 +5,7 @@ import os
 import uuid
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, get_type_hints
 
 import numpy as np
 from numpy.lib import format as npy
@@ -20,13 +20,38 @@ class DamagedIndexError(ValueError):
     """A saved index that is cut off, or is not an index that this version reads."""
 
 
-def write_arrays(folder: Path, arrays: Mapping[str, Sequence[Array]]) -> None:
+def flattened(table: Any) -> dict[str, list[Array]]:
+    """The arrays of a dataclass whose fields are arrays, or named tuples of them."""
+    arrays = {}
+    for name, value in vars(table).items():
+        if isinstance(value, np.ndarray):
+            arrays[name] = [value]
+        else:
+            arrays |= {f"{name}.{part}": [array] for part, array in value._asdict().items()}
+    return arrays
+
+
+def assembled(kind: Any, arrays: Mapping[str, Array]) -> Any:
+    """The reverse of `flattened`."""
+    values = {}
+    for name, group in get_type_hints(kind).items():
+        if name in arrays:
+            values[name] = arrays[name]
+        else:
+            values[name] = group(*(arrays[f"{name}.{part}"] for part in group._fields))
+    return kind(**values)
+
+
+def write_arrays(
+    folder: Path, facts: Mapping[str, Any], arrays: Mapping[str, Sequence[Array]]
+) -> None:
     """Store each name's parts as one array, joined along the first axis."""
     folder.mkdir(parents=True, exist_ok=True)
     draft = folder / f".{uuid.uuid4().hex}.draft"
     try:
         with draft.open("wb") as file:
-            file.write(json.dumps({"format": FORMAT, "arrays": list(arrays)}).encode() + b"\n")
+            contents = {"format": FORMAT, "facts": facts, "arrays": list(arrays)}
+            file.write(json.dumps(contents).encode() + b"\n")
             for parts in arrays.values():
                 _write_record(file, parts)
             file.flush()
@@ -36,15 +61,15 @@ def write_arrays(folder: Path, arrays: Mapping[str, Sequence[Array]]) -> None:
         draft.unlink(missing_ok=True)
 
 
-def map_arrays(folder: Path) -> dict[str, Array]:
-    """Map every array copy-on-write: changing one never changes the file."""
+def map_arrays(folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
+    """The facts, and every array mapped copy-on-write: changing one never changes the file."""
     path = folder / FILE_NAME
     with path.open("rb") as file:
         try:
             contents = json.loads(file.readline(4096))
             if contents["format"] != FORMAT:
                 raise ValueError(f"its format is {contents['format']}, not {FORMAT}")
-            return {name: _map_record(file) for name in contents["arrays"]}
+            return contents["facts"], {name: _map_record(file) for name in contents["arrays"]}
         except (ValueError, KeyError, TypeError) as error:
             raise DamagedIndexError(f"{path} is cut off or is not an index: {error}") from error
 

@@ -1,0 +1,3 @@
+from nearplane.cli import main
+
+main()

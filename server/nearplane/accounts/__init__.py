@@ -1,0 +1,1 @@
+"""People, sign-ins, API tokens and who may do what."""

@@ -1,0 +1,75 @@
+"""Who is asking, and what they may reach. Every route gets its answer from here."""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session
+
+from nearplane.accounts import credentials
+from nearplane.accounts.tables import Membership, User
+from nearplane.errors import ForbiddenError, NotFoundError, NotSignedInError
+from nearplane.projects.tables import Project
+from nearplane.web.common import StoreDep
+
+_READING_METHODS = {"GET", "HEAD"}
+_bearer = HTTPBearer(
+    auto_error=False, description="A token from the admin page or `nearplane token`"
+)
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+
+
+def cookie_name(request: Request) -> str:
+    # Browsers share cookies among a host's ports, and one host may run several services.
+    return f"nearplane_sign_in_{request.url.port or 'default'}"
+
+
+def require_own_page(request: Request) -> None:
+    """Refuses forged requests: another site cannot add a header without CORS, which is off."""
+    if request.headers.get("x-requested-with") != "nearplane":
+        raise ForbiddenError("Without a token, send the header `X-Requested-With: nearplane`")
+
+
+def find_caller(request: Request, store: StoreDep, bearer: Bearer) -> User | None:
+    with store.database.read() as session:
+        if bearer:
+            return credentials.owner(session, "token", bearer.credentials)
+        cookie = request.cookies.get(cookie_name(request))
+        user = credentials.owner(session, "sign_in", cookie) if cookie else None
+    if user and request.method not in _READING_METHODS:
+        require_own_page(request)
+    return user
+
+
+async def _signed_in(user: Annotated[User | None, Depends(find_caller)]) -> User:
+    if user is None:
+        raise NotSignedInError("Sign in, or send a valid token as `Authorization: Bearer TOKEN`")
+    return user
+
+
+Caller = Annotated[User, Depends(_signed_in)]
+
+
+async def require_admin(user: Caller) -> User:
+    if user.role != "admin":
+        raise ForbiddenError("Only an admin may do this")
+    return user
+
+
+Admin = Annotated[User, Depends(require_admin)]
+
+
+def reachable_projects(user: User) -> Select[Project]:
+    if user.role == "admin":
+        return select(Project)
+    return select(Project).join(Membership).where(Membership.user_id == user.id)
+
+
+def project_for(session: Session, user: User, project_id: int, *, lock: bool = False) -> Project:
+    """The project, if the user may reach it. One that they may not looks like none at all."""
+    allowed = user.role == "admin" or session.get(Membership, (user.id, project_id)) is not None
+    project = session.get(Project, project_id, with_for_update=lock or None) if allowed else None
+    if project is None:
+        raise NotFoundError(f"There is no project {project_id} that you can open")
+    return project

@@ -1,0 +1,130 @@
+"""The `nearplane` command. Each body is imported when it runs, so that `--help` is quick."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from nearplane.errors import InvalidInputError, NearplaneError, describe_validation
+
+if TYPE_CHECKING:
+    from nearplane.settings import Settings
+
+app = typer.Typer(
+    help="Label the few frames that teach a model the most.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Data = Annotated[
+    Path | None, typer.Option(help="The data folder. [default: ./nearplane-data]", metavar="DIR")
+]
+Fps = Annotated[float | None, typer.Option(help="Frames taken per second of video. [default: 1]")]
+ProjectName = Annotated[str | None, typer.Option("--project", metavar="NAME", help="The project.")]
+
+
+@app.command()
+def serve(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[PATH]...", help="Folders, images and videos, for one project."),
+    ] = None,
+    data: Data = None,
+    host: Annotated[str | None, typer.Option(help="[default: 127.0.0.1]")] = None,
+    port: Annotated[int | None, typer.Option(help="0 takes any free one. [default: 8000]")] = None,
+    label: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A thing to find. Repeat for more.")
+    ] = None,
+    unit: Annotated[
+        Literal["region", "frame"] | None,
+        typer.Option(help="Draw masks, or say yes or no to whole frames. [default: region]"),
+    ] = None,
+    project: ProjectName = None,
+    fps: Fps = None,
+    import_folder: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="A folder that admins may import from in the browser."),
+    ] = None,
+    sample: Annotated[
+        bool, typer.Option("--sample", help="Serve a pool of sample photos.")
+    ] = False,
+) -> None:
+    """Serve the site and the API. With PATH, create or reopen its project and import it."""
+    if (label or unit) and not (paths or sample or project):
+        raise InvalidInputError("--label and --unit describe a project: give a PATH or --project")
+    settings = _settings(
+        data=data, host=host, port=port, video_fps=fps, import_folders=import_folder or None
+    )
+    from nearplane.commands.serve import Served, run
+
+    run(settings, Served(paths or [], sample, project, label or [], unit))
+
+
+@app.command()
+def token(data: Data = None) -> None:
+    """Print a new admin API token."""
+    from nearplane.commands.offline import print_token
+
+    print_token(_settings(data=data))
+
+
+@app.command("import")
+def import_(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Folders, images, videos.")
+    ],
+    data: Data = None,
+    project: ProjectName = None,
+    fps: Fps = None,
+) -> None:
+    """Import media into a project, and wait until it is ready."""
+    from nearplane.commands.offline import import_media
+
+    if not import_media(_settings(data=data, video_fps=fps), paths, project):
+        raise typer.Exit(1)
+
+
+@app.command()
+def export(
+    data: Data = None,
+    project: ProjectName = None,
+    out: Annotated[Path | None, typer.Option(help="[default: standard output]")] = None,
+) -> None:
+    """Write a project's labels as COCO JSON."""
+    from nearplane.commands.offline import export_coco
+
+    export_coco(_settings(data=data), project, out)
+
+
+@app.command()
+def seed_masks(
+    path: Annotated[Path, typer.Argument(help="A folder of images, or one image.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets <stem>.png for each image.")],
+    train: Annotated[Path | None, typer.Option(help="More images to learn from.")] = None,
+) -> None:
+    """Write each image's importance map, with no labels and no server."""
+    from nearplane.commands.seed_masks import run
+
+    run(path, out, train)
+
+
+def _settings(**options: Any) -> "Settings":
+    from nearplane.settings import Settings
+
+    return Settings(**{name: value for name, value in options.items() if value is not None})
+
+
+def main() -> None:
+    try:
+        app()
+    except (NearplaneError, OSError) as error:
+        sys.exit(f"nearplane: {error}")
+    except ValueError as error:
+        from pydantic import ValidationError
+
+        if not isinstance(error, ValidationError):
+            raise
+        sys.exit(f"nearplane: {describe_validation(error.errors())}")

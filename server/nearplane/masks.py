@@ -1,0 +1,79 @@
+"""Masks as COCO compressed run-length encoding (RLE): column by column, background first."""
+
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+from pycocotools import mask as coco_mask
+
+from nearplane.errors import InvalidInputError
+
+_MAX_CHARACTERS_PER_RUN = 6  # 30 bits: more than any frame's pixel count needs.
+
+
+class Rle(TypedDict):
+    size: list[int]  # height, width
+    counts: str
+
+
+def encode(mask: NDArray[np.bool_]) -> Rle:
+    encoded = coco_mask.encode(np.asfortranarray(mask).view(np.uint8))
+    return {"size": list(mask.shape), "counts": encoded["counts"].decode("ascii")}
+
+
+def decode(rle: Rle) -> NDArray[np.bool_]:
+    runs = _read_runs(rle["counts"])
+    height, width = rle["size"]
+    return np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(width, height).T
+
+
+def checked(rle: Rle, width: int, height: int) -> Rle:
+    """The mask in its shortest spelling, if it is a non-empty mask of a frame of this size."""
+    if rle["size"] != [height, width]:
+        raise InvalidInputError(
+            f"The mask's size is {rle['size']}, but the frame's [height, width] is "
+            f"{[height, width]}"
+        )
+    runs = _read_runs(rle["counts"])
+    if (runs < 0).any():
+        raise InvalidInputError("The mask's counts hold a run of negative length")
+    if runs.max() > width * height or runs.sum() != width * height:
+        raise InvalidInputError(
+            f"The mask's runs sum to {runs.sum()}, but height x width is {width * height}"
+        )
+    if not runs[1::2].any():
+        raise InvalidInputError("The mask is empty. For 'nothing here', send no objects")
+    # pycocotools computes wrong boxes from runs of length zero.
+    return rle if runs[1:].all() else encode(decode(rle))
+
+
+def area(rle: Rle) -> int:
+    return int(coco_mask.area(rle))
+
+
+def bounding_box(rle: Rle) -> list[float]:
+    """[x, y, width, height]"""
+    return [float(value) for value in coco_mask.toBbox(rle)]
+
+
+def _read_runs(counts: str) -> NDArray[np.int64]:
+    """Reads the runs without pycocotools, whose C reader trusts its input.
+
+    A character less 48 holds five bits of a signed number, lowest first, and a sixth bit for
+    "more follow". From the fourth run on, the number is the change from two runs before.
+    """
+    malformed = InvalidInputError("The mask's counts are not COCO compressed RLE")
+    codes = np.frombuffer(counts.encode("utf-8", "replace"), np.uint8) - np.uint8(48)
+    if not len(codes) or (codes > 63).any() or codes[-1] & 32:
+        raise malformed
+    ends = np.flatnonzero(codes & 32 == 0)
+    lengths = np.diff(ends, prepend=-1)
+    if lengths.max() > _MAX_CHARACTERS_PER_RUN:
+        raise malformed
+    starts = ends - lengths + 1
+    places = np.arange(len(codes)) - np.repeat(starts, lengths)
+    runs: NDArray[np.int64] = np.add.reduceat((codes & 31).astype(np.int64) << 5 * places, starts)
+    runs -= (codes[ends] & 16 != 0).astype(np.int64) << 5 * lengths
+    runs[1::2] = np.cumsum(runs[1::2])
+    runs[2::2] = np.cumsum(runs[2::2])
+    return runs

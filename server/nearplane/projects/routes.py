@@ -1,0 +1,89 @@
+import asyncio
+from collections.abc import AsyncIterable
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.sse import EventSourceResponse
+
+from nearplane.accounts import access
+from nearplane.accounts.access import Admin, Caller, project_for
+from nearplane.errors import NotFoundError
+from nearplane.projects import service
+from nearplane.projects.labels import add_labels
+from nearplane.projects.schemas import NewLabels, NewProject, ProjectChange, ProjectView
+from nearplane.projects.tables import Project
+from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of
+
+router = APIRouter(tags=["Projects"])
+_EVENT_POLL_S = 0.5
+
+
+@router.get("/projects")
+def list_projects(
+    user: Caller, store: StoreDep, cursor: Cursor = None, limit: Limit = 100
+) -> Page[ProjectView]:
+    query = access.reachable_projects(user).where(Project.id > int(cursor or 0))
+    with store.database.read() as session:
+        projects = session.scalars(query.order_by(Project.id).limit(limit + 1)).all()
+        views = [service.project_view(session, project) for project in projects]
+    return page_of(views, limit, lambda view: view.id)
+
+
+@router.post("/projects", status_code=201)
+def create_project(body: NewProject, _admin: Admin, store: StoreDep) -> ProjectView:
+    with store.database.write() as session:
+        return service.project_view(session, service.create_project(session, store.settings, body))
+
+
+@router.get("/projects/{project_id}")
+def get_project(project_id: Id, user: Caller, store: StoreDep) -> ProjectView:
+    with store.database.read() as session:
+        return service.project_view(session, project_for(session, user, project_id))
+
+
+@router.patch("/projects/{project_id}")
+def change_project(
+    project_id: Id, body: ProjectChange, admin: Admin, store: StoreDep
+) -> ProjectView:
+    with store.database.write() as session:
+        project = project_for(session, admin, project_id, lock=True)
+        service.rename_project(session, project, body.name or project.name)
+        project.lease_s = body.lease_s or project.lease_s
+        return service.project_view(session, project)
+
+
+@router.post("/projects/{project_id}/labels")
+def create_labels(project_id: Id, body: NewLabels, admin: Admin, store: StoreDep) -> ProjectView:
+    """Adds the labels that the project lacks. Answered frames can then be asked about them."""
+    with store.database.write() as session:
+        project = project_for(session, admin, project_id, lock=True)
+        add_labels(session, project.id, body.names)
+        return service.project_view(session, project)
+
+
+@router.get("/projects/{project_id}/events", response_class=EventSourceResponse)
+async def follow_project(
+    first: Annotated[ProjectView, Depends(get_project)],
+    request: Request,
+    store: StoreDep,
+    bearer: access.Bearer,
+) -> AsyncIterable[ProjectView]:
+    """Server-sent events: the project now, and again each time it changes."""
+
+    def look_again() -> ProjectView | None:
+        # The stream must not outlive the caller's access.
+        user = access.find_caller(request, store, bearer)
+        try:
+            return get_project(first.id, user, store) if user else None
+        except NotFoundError:
+            return None
+
+    sent, current = None, first
+    while True:
+        if current != sent:
+            yield (sent := current)
+        await asyncio.sleep(_EVENT_POLL_S)
+        if request.app.state.stopping.is_set() or not (view := await run_in_threadpool(look_again)):
+            return
+        current = view

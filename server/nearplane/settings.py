@@ -1,0 +1,38 @@
+"""The operator's settings. Each is also an environment variable, prefixed `NEARPLANE_`."""
+
+import os
+from pathlib import Path
+
+from pydantic import Field, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from nearplane.vision.settings import BackboneSettings
+
+MAX_VIDEO_FPS = 240
+MAX_LEASE_S = 7 * 24 * 3600
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="NEARPLANE_", frozen=True)
+
+    data: Path = Path("nearplane-data")
+    database_url: str | None = None
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65535)
+    import_folders: list[Path] = []
+    video_fps: float = Field(1.0, gt=0, le=MAX_VIDEO_FPS)
+    lease_s: float = Field(900, gt=0, le=MAX_LEASE_S)
+    sign_in_s: float = Field(14 * 24 * 3600, gt=0)
+    max_upload_mb: int = Field(20_000, gt=0)
+    backbone: str = BackboneSettings().model
+    worker_threads: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), gt=0)
+
+    @field_validator("data")
+    @classmethod
+    def _absolute_data(cls, folder: Path) -> Path:
+        return folder.expanduser().resolve()
+
+    @field_validator("import_folders")
+    @classmethod
+    def _absolute_import_folders(cls, folders: list[Path]) -> list[Path]:
+        return [folder.expanduser().resolve() for folder in folders]

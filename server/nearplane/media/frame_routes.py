@@ -1,0 +1,70 @@
+"""Frames and their pictures."""
+
+import hashlib
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request, Response
+from sqlalchemy import select
+
+from nearplane.accounts.access import Admin, Caller, project_for
+from nearplane.errors import NotFoundError
+from nearplane.media import pictures
+from nearplane.media.schemas import FrameView, frame_view
+from nearplane.media.tables import Frame
+from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of
+
+router = APIRouter(tags=["Frames"])
+_JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}}
+
+
+def _reachable_frame(frame_id: Id, user: Caller, store: StoreDep) -> Frame:
+    missing = NotFoundError(f"There is no frame {frame_id} that you can open")
+    with store.database.read() as session:
+        if (frame := session.get(Frame, frame_id)) is None:
+            raise missing
+        try:
+            project_for(session, user, frame.project_id)
+        except NotFoundError:
+            raise missing from None
+        return frame
+
+
+ReachableFrame = Annotated[Frame, Depends(_reachable_frame)]
+
+
+@router.get("/projects/{project_id}/frames")
+def list_frames(
+    project_id: Id, admin: Admin, store: StoreDep, cursor: Cursor = None, limit: Limit = 200
+) -> Page[FrameView]:
+    query = select(Frame).where(Frame.project_id == project_id, Frame.id > int(cursor or 0))
+    with store.database.read() as session:
+        project_for(session, admin, project_id)
+        frames = session.scalars(query.order_by(Frame.id).limit(limit + 1))
+        return page_of([frame_view(frame) for frame in frames], limit, lambda view: view.id)
+
+
+@router.get("/frames/{frame_id}")
+async def get_frame(frame: ReachableFrame) -> FrameView:
+    return frame_view(frame)
+
+
+@router.get("/frames/{frame_id}/image", response_class=Response, responses=_JPEG)
+def get_image(frame: ReachableFrame, request: Request, store: StoreDep) -> Response:
+    """The upright frame at full size. Every coordinate refers to this picture."""
+    return _jpeg_response(request, pictures.picture_bytes(store, frame))
+
+
+@router.get("/frames/{frame_id}/thumbnail", response_class=Response, responses=_JPEG)
+def get_thumbnail(frame: ReachableFrame, request: Request, store: StoreDep) -> Response:
+    thumbnail = pictures.load_picture(store, frame, pictures.THUMBNAIL_PX)
+    return _jpeg_response(request, pictures.to_jpeg(thumbnail, quality=85))
+
+
+def _jpeg_response(request: Request, jpeg: bytes) -> Response:
+    # The browser must ask each time: after a sign-out it may not show the picture, and another
+    # data folder served at this address gives the same ids to other pictures.
+    tag = f'"{hashlib.sha256(jpeg).hexdigest()[:32]}"'
+    headers = {"Cache-Control": "private, no-cache", "ETag": tag}
+    if request.headers.get("if-none-match") == tag:
+        return Response(status_code=304, headers=headers)
+    return Response(jpeg, media_type="image/jpeg", headers=headers)

@@ -1,0 +1,51 @@
+"""The upright JPEG that is kept for each frame.
+
+Browsers get this copy, never the original: every browser shows it the same way up, it carries no
+EXIF location, and it stays when the original moves.
+"""
+
+import io
+
+from PIL import Image
+
+from nearplane.errors import NotFoundError
+from nearplane.media.tables import Frame
+from nearplane.store import Store
+
+THUMBNAIL_PX = 384
+DESCRIBED_PX = 960  # More than the backbone and the region finder look at.
+
+
+def to_jpeg(image: Image.Image, quality: int = 93) -> bytes:
+    buffer = io.BytesIO()
+    profile = image.info.get("icc_profile")
+    # Without `comment`, Pillow copies the original's.
+    image.save(buffer, "JPEG", quality=quality, subsampling=0, icc_profile=profile, comment=b"")
+    return buffer.getvalue()
+
+
+def save_picture(store: Store, source_id: int, index_in_source: int, image: Image.Image) -> None:
+    store.pictures.put(_key(source_id, index_in_source), to_jpeg(image))
+
+
+def picture_bytes(store: Store, frame: Frame) -> bytes:
+    try:
+        return bytes(store.pictures.get(_key(frame.source_id, frame.index_in_source)).bytes())
+    except FileNotFoundError:
+        raise NotFoundError(
+            f"The picture of {frame.name} is missing from the data folder"
+        ) from None
+
+
+def load_picture(store: Store, frame: Frame, longest_px: int) -> Image.Image:
+    """The frame's picture, shrunk to fit `longest_px` if it is larger."""
+    image = Image.open(io.BytesIO(picture_bytes(store, frame)), formats=["JPEG"])
+    # With a gap of 1, the JPEG decoder itself does most of the shrinking.
+    image.thumbnail((longest_px, longest_px), reducing_gap=1.0)
+    image.load()
+    return image
+
+
+def _key(source_id: int, index_in_source: int) -> str:
+    # Known before the frame has a row, so a repeated step overwrites its own file.
+    return f"{source_id // 1000}/{index_in_source // 10_000}/{source_id}-{index_in_source}.jpg"

@@ -1,0 +1,184 @@
+"""An import's second stage: turns the next few files into stored pictures and frame rows."""
+
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import asdict, dataclass, field
+from itertools import count, islice, takewhile
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from PIL import Image
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from nearplane.errors import UnreadableMediaError
+from nearplane.media import pictures
+from nearplane.media.images import open_upright
+from nearplane.media.tables import Frame, ImportJob, Source
+from nearplane.media.videos import VideoPosition, sample_frames
+from nearplane.projects.service import lock_project
+from nearplane.store import Store
+
+FRAMES_PER_TURN = 64
+
+
+@dataclass
+class _Reading:
+    """What came of one turn at a file."""
+
+    source: Source
+    digest: str | None = None
+    is_duplicate: bool = False
+    frames: list[Frame] = field(default_factory=list)
+    position: dict[str, Any] | None = None  # Set while a video has more to give.
+    error: str | None = None
+
+
+def read_some(store: Store, job: ImportJob, pause: Callable[[], None]) -> bool:
+    """Reads a few dozen frames. False if no file was left. Safe to repeat after a kill."""
+    pending = select(Source).filter_by(job_id=job.id, state="pending").order_by(Source.turn)
+    with store.database.read() as session:
+        sources = session.scalars(pending.limit(FRAMES_PER_TURN)).all()
+    if not sources:
+        return False
+    images = list(takewhile(lambda source: source.kind == "image", sources))
+    with ThreadPoolExecutor(store.settings.worker_threads) as threads:
+        readings = list(threads.map(_identify, images or sources[:1]))
+        _find_duplicates(store, job, readings)
+        fresh = [reading for reading in readings if not (reading.error or reading.is_duplicate)]
+        if images:
+            for _ in threads.map(lambda reading: _read_image(store, reading), fresh):
+                pause()
+        elif fresh:
+            _read_video(store, fresh[0], job.video_fps, pause)
+    with store.database.write() as session:
+        _record(session, job, readings)
+    for reading in readings:
+        if reading.is_duplicate and _path(reading.source).is_relative_to(store.uploads):
+            _path(reading.source).unlink(missing_ok=True)
+    return True
+
+
+def _path(source: Source) -> Path:
+    return Path(os.fsdecode(source.path))
+
+
+def _identify(source: Source) -> _Reading:
+    if source.digest:
+        return _Reading(source, source.digest)
+    try:
+        with _path(source).open("rb") as file:
+            return _Reading(source, hashlib.file_digest(file, "sha256").hexdigest())
+    except OSError as error:
+        return _Reading(source, error=f"The file cannot be opened: {error.strerror}")
+
+
+def _find_duplicates(store: Store, job: ImportJob, readings: Sequence[_Reading]) -> None:
+    """Marks files that the project has, so they are not decoded. `_record` has the last word."""
+    with store.database.read() as session:
+        owners = _digest_owners(session, job, readings)
+    for reading in readings:
+        reading.is_duplicate = owners.get(reading.digest, reading.source.id) != reading.source.id
+
+
+def _digest_owners(
+    session: Session, job: ImportJob, readings: Sequence[_Reading]
+) -> dict[str | None, int]:
+    digests = [reading.digest for reading in readings if reading.digest]
+    owners = select(Source.digest, Source.id).filter_by(project_id=job.project_id)
+    return dict(session.execute(owners.where(Source.digest.in_(digests))).all())
+
+
+def _read_image(store: Store, reading: _Reading) -> None:
+    try:
+        _keep(store, reading, open_upright(_path(reading.source)), 0, None)
+    except UnreadableMediaError as error:
+        reading.error = str(error)
+
+
+def _read_video(store: Store, reading: _Reading, fps: float, pause: Callable[[], None]) -> None:
+    before = reading.source.video_position
+    after = VideoPosition(**before) if before else None
+    try:
+        with closing(sample_frames(_path(reading.source), fps, after)) as samples:
+            for position, image in islice(samples, FRAMES_PER_TURN):
+                _keep(store, reading, image, position.index, position.time_s)
+                if len(reading.frames) == FRAMES_PER_TURN:
+                    reading.position = asdict(position)
+                pause()
+    except UnreadableMediaError as error:
+        reading.error = str(error)
+
+
+def _keep(
+    store: Store, reading: _Reading, image: Image.Image, index: int, time_s: float | None
+) -> None:
+    source = reading.source
+    pictures.save_picture(store, source.id, index, image)
+    reading.frames.append(
+        Frame(
+            project_id=source.project_id,
+            source_id=source.id,
+            job_id=source.job_id,
+            width=image.width,
+            height=image.height,
+            index_in_source=index,
+            time_s=time_s,
+        )
+    )
+
+
+def _record(session: Session, job: ImportJob, readings: Sequence[_Reading]) -> None:
+    project = lock_project(session, job.project_id)
+    job = session.get_one(ImportJob, job.id)
+    owners = _digest_owners(session, job, readings)
+    claimed = _taken_names(session, job, [reading.source.name for reading in readings])
+    for reading in readings:
+        source = session.merge(reading.source, load=False)
+        if reading.frames and owners.setdefault(reading.digest, source.id) != source.id:
+            reading.is_duplicate, reading.frames, reading.position = True, [], None
+        if reading.frames and source.claimed_name is None:
+            source.claimed_name = _free_name(session, job, source.name, claimed)
+            source.digest = reading.digest
+        for frame in reading.frames:
+            place = "" if frame.time_s is None else f"/{frame.index_in_source:06d}.jpg"
+            frame.name = f"{source.claimed_name}{place}"
+        session.add_all(reading.frames)
+
+        frames_left = max(1, source.frames_left - len(reading.frames)) if reading.position else 0
+        job.frames_expected += len(reading.frames) + frames_left - source.frames_left
+        job.frames_read += len(reading.frames)
+        project.frame_count += len(reading.frames)
+        source.frames_left, source.video_position = frames_left, reading.position
+        if reading.is_duplicate:
+            source.state = "duplicate"
+            job.known_file_count += 1
+        elif reading.error:
+            source.state, source.error = "failed", reading.error
+            job.failed_file_count += 1
+        elif reading.position:
+            source.turn += 1  # Behind every other file, so that all are sampled early.
+        else:
+            source.state = "imported"
+
+
+def _taken_names(session: Session, job: ImportJob, names: Sequence[str]) -> set[str | None]:
+    taken = select(Source.claimed_name).filter_by(project_id=job.project_id)
+    return set(session.scalars(taken.where(Source.claimed_name.in_(names))))
+
+
+def _free_name(session: Session, job: ImportJob, name: str, claimed: set[str | None]) -> str:
+    """`a.jpg`, or `a (2).jpg` if another file has that name: exports tell frames apart by name."""
+    suffix = PurePosixPath(name).suffix
+    numbered = (f"{name.removesuffix(suffix)} ({number}){suffix}" for number in count(2))
+    if name in claimed:
+        name = next(
+            other
+            for other in numbered
+            if other not in claimed and not _taken_names(session, job, [other])
+        )
+    claimed.add(name)
+    return name

@@ -1,0 +1,136 @@
+"""Imports and their jobs."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import TypeAdapter, ValidationError
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+from starlette.datastructures import FormData, UploadFile
+
+from nearplane.accounts.access import Admin, project_for, require_admin
+from nearplane.errors import InvalidInputError, NotFoundError
+from nearplane.media import service
+from nearplane.media.discovery import readable_name
+from nearplane.media.progress import job_view
+from nearplane.media.schemas import Failure, FolderImport, JobView, VideoFps
+from nearplane.media.tables import ImportJob, Source
+from nearplane.projects.routes import get_project
+from nearplane.projects.schemas import ProjectView
+from nearplane.settings import MAX_VIDEO_FPS
+from nearplane.store import Store
+from nearplane.web.common import MAX_ID, Cursor, Id, Limit, Page, StoreDep, page_of
+
+router = APIRouter(tags=["Import"], dependencies=[Depends(require_admin)])
+
+MAX_FILES_PER_UPLOAD = 10_000
+_UPLOAD_FORM: dict[str, Any] = {
+    "type": "object",
+    "required": ["files"],
+    "properties": {
+        "files": {"type": "array", "items": {"type": "string", "format": "binary"}},
+        "video_fps": TypeAdapter(VideoFps).json_schema(),
+    },
+}
+
+
+@router.post(
+    "/projects/{project_id}/media",
+    status_code=202,
+    openapi_extra={"requestBody": {"content": {"multipart/form-data": {"schema": _UPLOAD_FORM}}}},
+)
+async def upload_media(
+    project: Annotated[ProjectView, Depends(get_project)], request: Request, store: StoreDep
+) -> JobView:
+    """Imports images and videos. A file's name may hold its folders: `street/0001.jpg`."""
+    # FastAPI would spool a declared form to disk before asking who sent it.
+    async with request.form(max_files=MAX_FILES_PER_UPLOAD) as form:
+        return await run_in_threadpool(_import_form, store, project.id, form)
+
+
+@router.get("/import-folders")
+def list_import_folders(store: StoreDep) -> Page[str]:
+    """The server's folders that the operator allows imports from."""
+    return Page(items=[readable_name(str(folder)) for folder in store.settings.import_folders])
+
+
+@router.post("/projects/{project_id}/imports", status_code=202)
+def import_folder(project_id: Id, body: FolderImport, admin: Admin, store: StoreDep) -> JobView:
+    """Imports a folder or file that is on the server."""
+    path = service.importable_path(store.settings, body.path)
+    video_fps = body.video_fps or store.settings.video_fps
+    with store.database.write() as session:
+        project = project_for(session, admin, project_id)
+        return job_view(service.import_paths(session, project.id, [path], video_fps, confined=True))
+
+
+@router.get("/projects/{project_id}/jobs")
+def list_jobs(
+    project_id: Id, admin: Admin, store: StoreDep, cursor: Cursor = None, limit: Limit = 50
+) -> Page[JobView]:
+    """Newest first."""
+    query = (
+        select(ImportJob)
+        .where(ImportJob.project_id == project_id, ImportJob.id < int(cursor or MAX_ID))
+        .order_by(ImportJob.id.desc())
+        .limit(limit + 1)
+    )
+    with store.database.read() as session:
+        project_for(session, admin, project_id)
+        return page_of([job_view(job) for job in session.scalars(query)], limit, lambda job: job.id)
+
+
+@router.get("/jobs/{job_id}")
+def get_job(job_id: Id, store: StoreDep) -> JobView:
+    with store.database.read() as session:
+        return job_view(_job(session, job_id))
+
+
+@router.post("/jobs/{job_id}/retry")
+def retry_job(job_id: Id, store: StoreDep) -> JobView:
+    """Continues a failed job from where it stopped."""
+    with store.database.write() as session:
+        job = _job(session, job_id)
+        service.retry(job)
+        return job_view(job)
+
+
+@router.get("/projects/{project_id}/failures")
+def list_failures(
+    project_id: Id, admin: Admin, store: StoreDep, cursor: Cursor = None, limit: Limit = 100
+) -> Page[Failure]:
+    """The files that could not be read, each with its cause."""
+    query = (
+        select(Source)
+        .where(Source.project_id == project_id, Source.state == "failed")
+        .where(Source.id > int(cursor or 0))
+        .order_by(Source.id)
+        .limit(limit + 1)
+    )
+    with store.database.read() as session:
+        project_for(session, admin, project_id)
+        failures = [Failure.model_validate(source) for source in session.scalars(query)]
+    return page_of(failures, limit, lambda failure: failure.id)
+
+
+def _job(session: Session, job_id: int) -> ImportJob:
+    if (job := session.get(ImportJob, job_id)) is None:
+        raise NotFoundError(f"There is no job {job_id}")
+    return job
+
+
+def _import_form(store: Store, project_id: int, form: FormData) -> JobView:
+    uploads = [part for part in form.getlist("files") if isinstance(part, UploadFile)]
+    if not uploads:
+        raise InvalidInputError("Send the files as multipart/form-data, in the field `files`")
+    try:
+        video_fps = TypeAdapter(VideoFps).validate_python(
+            form.get("video_fps") or store.settings.video_fps
+        )
+    except ValidationError:
+        raise InvalidInputError(f"video_fps must be above 0 and at most {MAX_VIDEO_FPS}") from None
+    kept = [service.keep_upload(store.uploads, part.filename or "", part.file) for part in uploads]
+    with store.database.write() as session:
+        files = [file for file in kept if file]
+        return job_view(service.import_uploads(session, project_id, files, video_fps))

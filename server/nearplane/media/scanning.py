@@ -1,0 +1,107 @@
+"""An import's first stage: lists the files that the project does not have yet."""
+
+import contextlib
+import os
+import stat
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from sqlalchemy import func, select, update
+from sqlalchemy.orm import Session
+
+from nearplane.errors import InvalidInputError, UnreadableMediaError
+from nearplane.media.discovery import MediaFile, find_media, readable_name
+from nearplane.media.service import is_importable, new_source
+from nearplane.media.tables import ImportJob, Source
+from nearplane.media.videos import expected_frames
+from nearplane.projects.service import lock_project
+from nearplane.store import Store
+
+_CHUNK = 500
+
+
+def scan(store: Store, job: ImportJob) -> None:
+    """Safe to repeat: a file that has a row gets no second one."""
+    found = _found_sources(store, job)
+    files = known = 0
+    while chunk := list(islice(found, _CHUNK)):
+        with store.database.write() as session:
+            lock_project(session, job.project_id)
+            files += len(chunk)
+            known += _record(session, job, chunk)
+            session.execute(
+                update(ImportJob)
+                .filter_by(id=job.id)
+                .values(file_count=files, known_file_count=known, frames_expected=files - known)
+            )
+    if job.paths and not files:
+        raise InvalidInputError(f"There are no images or videos in {job.title}")
+    _estimate_frames(store, job)
+
+
+def _found_sources(store: Store, job: ImportJob) -> Iterator[Source]:
+    for root in map(Path, job.paths):
+        closed_folders: list[OSError] = []
+        for file in find_media(root, closed_folders.append):
+            if job.confined and not is_importable(store.settings, file.path):
+                yield _failed(job, file, "It is a link that leads out of the import folders")
+                continue
+            try:
+                status = file.path.stat()
+            except OSError as error:
+                yield _failed(job, file, f"The file cannot be opened: {error.strerror}")
+            else:
+                is_file = stat.S_ISREG(status.st_mode)  # Reading a pipe would never end.
+                yield new_source(job, file, status) if is_file else _failed(job, file, "Not a file")
+        for closed in closed_folders:
+            name = readable_name(os.path.relpath(closed.filename, root))
+            folder = MediaFile(Path(closed.filename), name, "image")
+            yield _failed(job, folder, f"The folder cannot be opened: {closed.strerror}")
+
+
+def _failed(job: ImportJob, file: MediaFile, cause: str) -> Source:
+    source = new_source(job, file, None)
+    source.state, source.error = "failed", cause
+    return source
+
+
+def _record(session: Session, job: ImportJob, found: list[Source]) -> int:
+    """Adds the new and the changed files, and returns how many an earlier job had taken."""
+    same_paths = select(Source).where(
+        Source.project_id == job.project_id, Source.path.in_([source.path for source in found])
+    )
+    newest = {source.path: source for source in session.scalars(same_paths.order_by(Source.id))}
+    known = 0
+    for source in found:
+        before = newest.get(source.path)
+        if before and before.state == "failed" and not before.digest and before.job_id != job.id:
+            session.delete(before)  # Its cause may have been mended, so it gets another try.
+        elif before and (before.size, before.modified_ns) == (source.size, source.modified_ns):
+            known += before.job_id != job.id
+            continue
+        elif before and before.state == "failed" and before.digest:
+            before.state = "imported"  # It was cut off, and the whole file has since arrived.
+        session.add(source)
+        newest[source.path] = source
+    return known
+
+
+def _estimate_frames(store: Store, job: ImportJob) -> None:
+    own = Source.job_id == job.id
+    unread = select(Source.id, Source.path).where(own, Source.digest.is_(None))
+    with store.database.read() as session:
+        videos = session.execute(unread.filter_by(kind="video", state="pending")).all()
+    lengths = []
+    for source_id, path in videos:
+        with contextlib.suppress(UnreadableMediaError):  # Reading it will name the cause.
+            frames = expected_frames(Path(os.fsdecode(path)), job.video_fps)
+            lengths.append({"id": source_id, "frames_left": min(frames, 10**9)})
+    with store.database.write() as session:
+        if lengths:
+            session.execute(update(Source), lengths)
+        left = select(func.sum(Source.frames_left)).where(own, Source.state == "pending")
+        failed = select(func.count()).where(own, Source.state == "failed")
+        current = session.get_one(ImportJob, job.id)
+        current.frames_expected = current.frames_read + (session.scalar(left) or 0)
+        current.failed_file_count = session.execute(failed).scalar_one()

@@ -1,0 +1,113 @@
+"""Accepts imports. The worker finds them in the tables and runs them."""
+
+import os
+import random
+import shutil
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from nearplane.errors import ConflictError, ForbiddenError, NotFoundError
+from nearplane.media.discovery import MediaFile, is_stray, media_kind, readable_name
+from nearplane.media.tables import ImportJob, Source
+from nearplane.settings import Settings
+from nearplane.store import flush_to_disk
+
+_MAX_NAME_CHARACTERS = 600  # PostgreSQL indexes at most 2,700 bytes.
+
+
+def import_paths(
+    session: Session, project_id: int, paths: Sequence[Path], video_fps: float, *, confined: bool
+) -> ImportJob:
+    # A job that stopped still owns the files that it had not reached.
+    for stopped in session.scalars(
+        select(ImportJob).filter_by(project_id=project_id, state="failed")
+    ):
+        if stopped.file_count:
+            retry(stopped)
+    title = readable_name(paths[0].name) + (f" and {len(paths) - 1} more" if paths[1:] else "")
+    job = _new_job(session, project_id, title, video_fps)
+    job.paths, job.confined = [str(path) for path in paths], confined
+    return job
+
+
+def import_uploads(
+    session: Session, project_id: int, files: Sequence[MediaFile], video_fps: float
+) -> ImportJob:
+    title = files[0].name if len(files) == 1 else f"{len(files)} uploaded files"
+    job = _new_job(session, project_id, title, video_fps)
+    session.add_all(new_source(job, file, file.path.stat()) for file in files)
+    job.file_count = job.frames_expected = len(files)
+    return job
+
+
+def new_source(job: ImportJob, file: MediaFile, status: os.stat_result | None) -> Source:
+    return Source(
+        project_id=job.project_id,
+        job_id=job.id,
+        name=file.name[-_MAX_NAME_CHARACTERS:],
+        path=os.fsencode(file.path),
+        size=status.st_size if status else 0,
+        modified_ns=status.st_mtime_ns if status else 0,
+        kind=file.kind,
+        turn=random.random(),
+    )
+
+
+def keep_upload(folder: Path, given_name: str, content: BinaryIO) -> MediaFile | None:
+    """Writes an uploaded file under a name of our own. None for a stray such as `.DS_Store`."""
+    printable = "".join(character if character >= " " else " " for character in given_name)
+    parts = [
+        part for part in printable.replace("\\", "/").split("/") if part not in ("", ".", "..")
+    ]
+    if any(is_stray(part) for part in parts):
+        return None
+    name = "/".join(parts) or "upload"
+    kind = media_kind(name)
+    path = folder / (uuid.uuid4().hex + (Path(name).suffix.lower() if kind else ""))
+    with path.open("wb") as file:
+        shutil.copyfileobj(content, file)
+    flush_to_disk(path)
+    return MediaFile(path, name, kind or "image")
+
+
+def retry(job: ImportJob) -> None:
+    if job.state != "failed":
+        raise ConflictError(f"Job {job.id} is {job.state}; only a failed job can be tried again")
+    job.state, job.stage, job.workflow_id = "queued", "Waiting to start", uuid.uuid4().hex
+    job.error = job.finished_at = None
+
+
+def is_importable(settings: Settings, path: Path) -> bool:
+    """Whether the path, with its links followed, lies in a folder that the operator named."""
+    real_path = Path(os.path.realpath(path))
+    return any(real_path.is_relative_to(folder) for folder in settings.import_folders)
+
+
+def importable_path(settings: Settings, given: str) -> Path:
+    if not is_importable(settings, Path(given)):
+        raise ForbiddenError(
+            "That path is outside the folders that this server may import from. "
+            "The operator can name more with `nearplane serve --import-folder`."
+        )
+    if not os.path.exists(given):  # noqa: PTH110  Path.exists raises on an overlong name.
+        raise NotFoundError(f"There is no file or folder {given!r} on the server")
+    return Path(given).resolve()
+
+
+def _new_job(session: Session, project_id: int, title: str, video_fps: float) -> ImportJob:
+    job = ImportJob(
+        project_id=project_id,
+        title=title,
+        paths=[],
+        confined=False,
+        video_fps=video_fps,
+        workflow_id=uuid.uuid4().hex,
+    )
+    session.add(job)
+    session.flush()
+    return job

@@ -1,0 +1,148 @@
+"""Samples upright frames from a video, as a stream that can be resumed."""
+
+import math
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.video.stream import VideoStream
+from PIL import Image
+
+from nearplane.errors import UnreadableMediaError
+from nearplane.media.images import check_size
+
+# FFmpeg goes by content, not by suffix, and a playlist would make it open other files and hosts.
+_SAFE_INPUT = {
+    "format_whitelist": "mov,matroska,avi,mpeg,mpegvideo,mpegts,asf,flv,ogg,h264,hevc,m4v",
+    "protocol_whitelist": "file",
+}
+_SEEK_MARGIN_S = 2  # In transport streams a seek may land after the frame asked for.
+_MISSING_END_S = 1.0  # Containers round their duration, so less than this is no sign of damage.
+
+
+@dataclass(frozen=True)
+class VideoPosition:
+    index: int  # Counts every decoded frame, from 0.
+    time_s: float  # From the first frame.
+    pts: int | None
+    first_pts: int | None
+
+
+def expected_frames(path: Path, fps: float) -> int:
+    with _opened(path) as (container, stream):
+        seconds = (container.duration or 0) / av.time_base
+        return max(1, math.ceil(seconds * min(fps, float(stream.average_rate or fps))))
+
+
+def sample_frames(
+    path: Path, fps: float, after: VideoPosition | None = None
+) -> Generator[tuple[VideoPosition, Image.Image]]:
+    """The first frame of each 1/fps seconds. Frames before a damaged end come out first."""
+    last_slot = _slot(after.time_s, fps) if after else -1
+    for position, frame, stream in _frames_after(path, after):
+        if (slot := _slot(position.time_s, fps)) > last_slot:
+            last_slot = slot
+            yield position, _upright(frame, stream)
+    if last_slot < 0:
+        raise UnreadableMediaError("The video holds no frame that can be decoded")
+
+
+def _slot(time_s: float, fps: float) -> int:
+    return math.floor(time_s * fps + 1e-6)
+
+
+def _frames_after(
+    path: Path, after: VideoPosition | None
+) -> Iterator[tuple[VideoPosition, av.VideoFrame, VideoStream]]:
+    if after and after.pts is not None:
+        with _opened(path) as (container, stream):
+            frames = _decoded(container, stream)
+            if _seek_past(container, stream, frames, after.pts):
+                for index, frame in enumerate(frames, after.index + 1):
+                    yield _position(index, frame, stream, after.first_pts), frame, stream
+                return
+    # Without usable timestamps, only counting from the start gives the same indices again.
+    with _opened(path) as (container, stream):
+        first_pts = None
+        for index, frame in enumerate(_decoded(container, stream)):
+            # AVI stores no times: with B-frames FFmpeg's guesses come out of order.
+            if index == 0 and container.format.name != "avi":
+                first_pts = frame.pts
+            if after is None or index > after.index:
+                yield _position(index, frame, stream, first_pts), frame, stream
+
+
+def _seek_past(
+    container: InputContainer, stream: VideoStream, frames: Iterator[av.VideoFrame], pts: int
+) -> bool:
+    """Advances `frames` past the frame at `pts`. False if a seek cannot find that very frame."""
+    for margin_s in (0, _SEEK_MARGIN_S, 10 * _SEEK_MARGIN_S):
+        try:
+            container.seek(pts - int(margin_s / (stream.time_base or 1)), stream=stream)
+        except av.FFmpegError:
+            return False
+        reached = next(
+            (frame.pts for frame in frames if frame.pts is None or frame.pts >= pts), None
+        )
+        if reached == pts:
+            return True
+    return False
+
+
+def _position(
+    index: int, frame: av.VideoFrame, stream: VideoStream, first_pts: int | None
+) -> VideoPosition:
+    if first_pts is None or frame.pts is None or stream.time_base is None:
+        time_s = index / float(stream.guessed_rate or 25)
+    else:
+        time_s = float((frame.pts - first_pts) * stream.time_base)
+    return VideoPosition(index, time_s, frame.pts, first_pts)
+
+
+def _decoded(container: InputContainer, stream: VideoStream) -> Iterator[av.VideoFrame]:
+    reached_s = 0.0
+    # Every track is followed, since the duration is the longest track's.
+    for packet in container.demux():
+        if (stamp := packet.pts if packet.pts is not None else packet.dts) is not None:
+            reached_s = max(reached_s, float((stamp + (packet.duration or 0)) * packet.time_base))
+        if packet.stream is stream:
+            try:
+                yield from stream.decode(packet)
+            except av.InvalidDataError:
+                continue  # As players do: one damaged frame should not cost the rest.
+    duration_s = (container.duration or 0) / av.time_base
+    if 0 < reached_s < duration_s - _MISSING_END_S:
+        raise UnreadableMediaError(
+            f"The video is cut off at {reached_s:.1f} s of {duration_s:.1f} s. "
+            "The frames before that were imported."
+        )
+
+
+def _upright(frame: av.VideoFrame, stream: VideoStream) -> Image.Image:
+    # Camcorders store pixels that are not square.
+    width = max(1, round(frame.width * (stream.sample_aspect_ratio or 1)))
+    check_size(width, frame.height)
+    image: Image.Image = frame.to_image(width=width, height=frame.height)  # type: ignore[no-untyped-call]
+    # Both PyAV and Pillow count degrees counterclockwise.
+    return image.rotate(round(frame.rotation / 90) * 90, expand=True) if frame.rotation else image
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
+    try:
+        with av.open(
+            f"file:{path}", container_options=_SAFE_INPUT, metadata_errors="replace"
+        ) as container:
+            if (stream := container.streams.best("video")) is None:
+                raise UnreadableMediaError("The video has no picture track")
+            if not isinstance(stream, VideoStream) or stream.codec_context is None:
+                raise UnreadableMediaError("The video's codec is not one that FFmpeg decodes")
+            check_size(stream.width, stream.height)
+            stream.thread_type = "AUTO"
+            yield container, stream
+    except av.FFmpegError as error:
+        cause = error.strerror if isinstance(error, OSError) else "it is damaged or not a video"
+        raise UnreadableMediaError(f"The video cannot be read: {cause}") from error

@@ -1,0 +1,1 @@
+"""Writes labels in the formats that other tools read."""

@@ -1,0 +1,1 @@
+"""Leases frames to people, stores their answers and keeps the verdicts."""

@@ -1,0 +1,89 @@
+"""A task's life between the batch and the answer."""
+
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import bindparam, select, update
+from sqlalchemy.orm import Session
+
+from nearplane.accounts.access import project_for
+from nearplane.accounts.tables import User
+from nearplane.errors import ConflictError, NotFoundError
+from nearplane.labeling.schemas import Mask, TaskView
+from nearplane.labeling.tables import Task, Verdict
+from nearplane.media.schemas import frame_view
+from nearplane.media.tables import Frame
+from nearplane.projects.labels import Labels
+from nearplane.projects.tables import Project
+
+_EXPIRE = (
+    update(Task)
+    .where(Task.project_id == bindparam("project"), Task.state == "open")
+    .where(Task.expires_at <= bindparam("now"))
+    .values(state="expired")
+)
+_TASK_PROJECT = select(Task.project_id).where(
+    Task.id == bindparam("task_id"), Task.user_id == bindparam("user_id")
+)
+
+
+def own_task(session: Session, user: User, task_id: int, *, lock: bool) -> tuple[Project, Task]:
+    """The user's task. It is read after the lock is taken, so that it cannot be stale."""
+    project_id = session.scalar(_TASK_PROJECT, {"task_id": task_id, "user_id": user.id})
+    if project_id is None:
+        raise NotFoundError(f"You have no task {task_id}")
+    return project_for(session, user, project_id, lock=lock), session.get_one(Task, task_id)
+
+
+def expire_leases(session: Session, project_id: int) -> None:
+    session.connection().execute(_EXPIRE, {"project": project_id, "now": time.time()})
+
+
+def release(task: Task) -> None:
+    if task.state == "open":
+        task.state = "released"
+
+
+def skip(project: Project, task: Task, active_ms: float) -> None:
+    """The frame goes back to the pool, but never to this person."""
+    if task.state == "answered":
+        raise ConflictError(f"Task {task.id} is already answered")
+    if task.state != "skipped":
+        task.state, task.skipped_after_ms = "skipped", round(active_ms)
+        project.labeling_ms += task.skipped_after_ms
+
+
+def renew(session: Session, project: Project, task: Task) -> None:
+    """Extends the lease. One that has ended is taken up again if nobody else has the frame."""
+    if task.state in ("expired", "released") and _is_free(session, task):
+        task.state, task.expires_at = "open", 0
+    if task.state == "open":
+        task.expires_at = max(task.expires_at, time.time() + project.lease_s)
+
+
+def task_views(session: Session, tasks: Sequence[Task], labels: Labels) -> list[TaskView]:
+    found = session.scalars(select(Frame).where(Frame.id.in_([task.frame_id for task in tasks])))
+    frames = {frame.id: frame for frame in found}
+    return [_task_view(task, frames[task.frame_id], labels) for task in tasks]
+
+
+def _task_view(task: Task, frame: Frame, labels: Labels) -> TaskView:
+    size = [frame.height, frame.width]
+    lapsed = task.state == "open" and task.expires_at <= time.time()
+    return TaskView(
+        id=task.id,
+        state="expired" if lapsed else task.state,
+        expires_at=task.expires_at,
+        project_id=task.project_id,
+        labels=labels.names_of(task.label_ids),
+        frame=frame_view(frame),
+        seed_mask=Mask(size=size, counts=task.seed_counts) if task.seed_counts else None,
+        model_version=task.model_version,
+    )
+
+
+def _is_free(session: Session, task: Task) -> bool:
+    leased = select(Task.id).where(Task.frame_id == task.frame_id, Task.state == "open")
+    verdict = session.get(Verdict, task.frame_id)
+    answered = verdict is not None and set(task.label_ids) <= set(verdict.label_ids)
+    return not answered and session.scalar(leased) is None

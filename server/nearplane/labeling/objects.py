@@ -1,0 +1,62 @@
+"""The objects of an answer, as they are checked and stored."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from nearplane import masks
+from nearplane.errors import InvalidInputError
+from nearplane.labeling.schemas import LabeledObject
+from nearplane.media.tables import Frame
+from nearplane.projects.labels import Labels
+
+# The fields of LabeledObject, with `label_id` for `label` so that a label can be renamed.
+StoredObject = dict[str, Any]
+
+_BOX_SLACK_PX = 1.0  # Tools that store fractions of the frame's size round a little past its edge.
+
+
+def to_stored(
+    objects: Sequence[LabeledObject], frame: Frame, labels: Labels, seed_counts: str | None
+) -> list[StoredObject]:
+    stored = []
+    for position, given in enumerate(objects):
+        try:
+            stored.append(_to_stored(given, frame, labels, seed_counts))
+        except InvalidInputError as error:
+            raise InvalidInputError(f"Object {position} of {frame.name}: {error}") from None
+    return stored
+
+
+def from_stored(stored: StoredObject, labels: Labels) -> LabeledObject:
+    fields = {key: value for key, value in stored.items() if key != "label_id"}
+    return LabeledObject(label=labels.names[stored["label_id"]], **fields)
+
+
+def _to_stored(
+    given: LabeledObject, frame: Frame, labels: Labels, seed_counts: str | None
+) -> StoredObject:
+    mask = None
+    if given.mask:
+        rle = masks.Rle(size=given.mask.size, counts=given.mask.counts)
+        mask = masks.checked(rle, frame.width, frame.height)
+    if given.box:
+        _check_box(given.box, frame)
+    origin = given.origin if given.origin not in (None, "seed") else "drawn"
+    return {
+        "label_id": labels.id_of(given.label),
+        "mask": mask,
+        "box": given.box,
+        "importance": given.importance,
+        "description": given.description,
+        "origin": "seed" if mask and mask["counts"] == seed_counts else origin,
+    }
+
+
+def _check_box(box: Sequence[float], frame: Frame) -> None:
+    x, y, width, height = box
+    overhang = max(-x, -y, x + width - frame.width, y + height - frame.height)
+    if min(width, height) <= 0 or overhang > _BOX_SLACK_PX:
+        raise InvalidInputError(
+            f"The box {list(box)} must be [x, y, width, height], not empty, and inside the "
+            f"{frame.width} x {frame.height} frame"
+        )

@@ -1,0 +1,103 @@
+from typing import Any, Literal
+
+from sqlalchemy import BigInteger, ForeignKey, Index, String, UniqueConstraint, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from nearplane.database import Key, Now, ProjectKey, Table
+
+TaskState = Literal["open", "answered", "skipped", "released", "expired"]
+_IS_OPEN = text("state = 'open'")
+
+
+class Task(Table):
+    __tablename__ = "tasks"
+    __table_args__ = (
+        # The database itself refuses a second lease on a frame.
+        Index(
+            "uq_tasks_open",
+            "frame_id",
+            unique=True,
+            sqlite_where=_IS_OPEN,
+            postgresql_where=_IS_OPEN,
+        ),
+        Index(None, "project_id", "state", "user_id"),
+        {"sqlite_autoincrement": True},
+    )
+
+    id: Mapped[Key]
+    project_id: Mapped[ProjectKey]
+    frame_id: Mapped[int] = mapped_column(ForeignKey("frames.id"), index=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    label_ids: Mapped[list[int]]
+    state: Mapped[TaskState] = mapped_column(String, default="open")
+    seed_counts: Mapped[str | None]  # The seed as it was shown; a later VSN replaces the frame's.
+    model_version: Mapped[int]
+    margin: Mapped[float | None]
+    skipped_after_ms: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[Now]
+    expires_at: Mapped[float]
+
+
+class Answer(Table):
+    """Never changed: a correction is the task's next revision."""
+
+    __tablename__ = "answers"
+    __table_args__ = (UniqueConstraint("task_id", "revision"), {"sqlite_autoincrement": True})
+
+    id: Mapped[Key]
+    task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"))
+    revision: Mapped[int]
+    label_ids: Mapped[list[int]]  # It says nothing of any other label.
+    objects: Mapped[list[dict[str, Any]]]  # Each is a labeling.objects.StoredObject.
+    active_ms: Mapped[int]
+    created_at: Mapped[Now]
+
+
+class Verdict(Table):
+    """What the project believes about a frame. Training and export read this."""
+
+    __tablename__ = "verdicts"
+    __table_args__ = (Index(None, "project_id", "sequence"), Index(None, "project_id", "frame_id"))
+
+    frame_id: Mapped[int] = mapped_column(ForeignKey("frames.id"), primary_key=True)
+    project_id: Mapped[ProjectKey]
+    sequence: Mapped[int] = mapped_column(BigInteger)  # Rises with each change in the project.
+    label_ids: Mapped[list[int]]
+    objects: Mapped[list[dict[str, Any]]]
+    has_unchanged_seed: Mapped[bool]
+
+
+class AuditFrame(Table):
+    """A frame drawn by chance to measure accuracy. Ids follow the order of the draws."""
+
+    __tablename__ = "audit_frames"
+    __table_args__ = (Index(None, "project_id", "id"), {"sqlite_autoincrement": True})
+
+    id: Mapped[Key]
+    project_id: Mapped[ProjectKey]
+    frame_id: Mapped[int] = mapped_column(ForeignKey("frames.id"), unique=True)
+    probability: Mapped[float]
+    pool_size: Mapped[int]
+    model_version: Mapped[int]
+    details: Mapped[dict[str, Any]]
+
+
+class FixedTestFrame(Table):
+    """A frame of the test set that the team named. It never trains."""
+
+    __tablename__ = "test_frames"
+
+    frame_id: Mapped[int] = mapped_column(ForeignKey("frames.id"), primary_key=True)
+    project_id: Mapped[ProjectKey] = mapped_column(index=True)
+
+
+class QueuedFrame(Table):
+    """A frame that an admin sent to the front of the queue. The row goes once it is answered."""
+
+    __tablename__ = "queued_frames"
+    __table_args__ = (UniqueConstraint("frame_id", "label_id"),)
+
+    id: Mapped[Key]
+    project_id: Mapped[ProjectKey] = mapped_column(index=True)
+    frame_id: Mapped[int] = mapped_column(ForeignKey("frames.id"))
+    label_id: Mapped[int] = mapped_column(ForeignKey("labels.id"))

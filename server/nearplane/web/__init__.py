@@ -1,0 +1,1 @@
+"""HTTP plumbing shared by the features, and the application that joins them."""

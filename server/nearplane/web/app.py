@@ -1,0 +1,81 @@
+"""Joins the features' routes into one application."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from nearplane.accounts import routes as account_routes
+from nearplane.accounts import sign_in_routes
+from nearplane.accounts.passwords import SignInAttempts
+from nearplane.exchange import routes as exchange_routes
+from nearplane.labeling import routes as labeling_routes
+from nearplane.learning import explore_routes
+from nearplane.learning import routes as learning_routes
+from nearplane.learning.live import LiveProjects
+from nearplane.media import frame_routes
+from nearplane.media import routes as media_routes
+from nearplane.projects import routes as project_routes
+from nearplane.store import Store
+from nearplane.web.common import API_PREFIX
+from nearplane.web.guards import Guards
+from nearplane.web.problems import PROBLEM_RESPONSES, add_problem_handlers
+from nearplane.web.site import add_site
+
+_FEATURES = (
+    labeling_routes,
+    project_routes,
+    media_routes,
+    frame_routes,
+    learning_routes,
+    explore_routes,
+    exchange_routes,
+    account_routes,
+    sign_in_routes,
+)
+
+
+def create_app(store: Store) -> FastAPI:
+    app = bare_app()
+    app.state.store = store
+    app.state.live_projects = LiveProjects(store)
+    app.state.sign_in_attempts = SignInAttempts()
+    app.state.stopping = threading.Event()
+    app.add_middleware(Guards, max_upload_mb=store.settings.max_upload_mb)
+    add_problem_handlers(app)
+    add_site(app)
+    return app
+
+
+def bare_app() -> FastAPI:
+    """The routes alone, which is all that the OpenAPI document needs."""
+    app = FastAPI(
+        title="nearplane",
+        version=version("nearplane"),
+        summary="Ask for the frames worth labelling, answer them, and watch the model learn.",
+        docs_url=None,  # FastAPI's own pages load from a CDN; the web UI bundles /docs.
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        lifespan=_keep_projects_loaded,
+    )
+    for feature in _FEATURES:
+        app.include_router(feature.router, prefix=API_PREFIX, responses=PROBLEM_RESPONSES)
+
+    @app.get("/healthz", tags=["Health"])
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    return app
+
+
+@asynccontextmanager
+async def _keep_projects_loaded(app: FastAPI) -> AsyncIterator[None]:
+    loader = threading.Thread(
+        target=app.state.live_projects.keep_fresh, args=(app.state.stopping,), daemon=True
+    )
+    loader.start()
+    yield
+    app.state.stopping.set()
+    loader.join()

@@ -1,0 +1,53 @@
+"""Shapes and parameters that many routes share."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Generic, TypeVar
+
+from fastapi import Depends, Query, Request
+from pydantic import BaseModel, ConfigDict, Field
+
+from nearplane.store import Store
+
+API_PREFIX = "/api/v1"
+MAX_ID = 2**31 - 1
+
+Id = Annotated[int, Field(ge=1, le=MAX_ID)]
+Cursor = Annotated[
+    str | None, Query(pattern=r"^[0-9]{0,9}$", description="The `next_cursor` of the page before")
+]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+
+Item = TypeVar("Item")
+
+
+class Body(BaseModel):
+    """A request's body. An unknown field is refused, so that a typo cannot drop work."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class View(BaseModel):
+    """A reply. Its fields are always present, also those with defaults."""
+
+    model_config = ConfigDict(
+        from_attributes=True, json_schema_serialization_defaults_required=True
+    )
+
+
+class Page(View, Generic[Item]):
+    items: list[Item]
+    next_cursor: str | None = None
+
+
+def page_of(items: Sequence[Item], limit: int, key: Callable[[Item], int]) -> Page[Item]:
+    """A page from up to `limit + 1` items; the extra one only shows that more follow."""
+    next_cursor = str(key(items[limit - 1])) if len(items) > limit else None
+    return Page(items=list(items[:limit]), next_cursor=next_cursor)
+
+
+async def _store(request: Request) -> Store:
+    store: Store = request.app.state.store
+    return store
+
+
+StoreDep = Annotated[Store, Depends(_store)]

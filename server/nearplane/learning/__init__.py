@@ -1,0 +1,1 @@
+"""Describes frames, publishes generations and models, and measures accuracy."""

@@ -1,0 +1,87 @@
+"""The API process's view of each project, kept loaded so that no request waits for a file."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import numpy as np
+from fastapi import Depends, Request
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from nearplane.accounts.access import project_for
+from nearplane.accounts.tables import User
+from nearplane.active.selection import warm_up
+from nearplane.labeling.ledger import Ledger
+from nearplane.learning.published import Published
+from nearplane.projects.tables import Project
+from nearplane.store import Store
+
+_log = logging.getLogger(__name__)
+_REFRESH_S = 0.25
+
+
+class LiveProject:
+    def __init__(self, store: Store) -> None:
+        self.lock = threading.Lock()
+        self.published = Published(store)
+        self.ledger = Ledger()
+        self.rng = np.random.default_rng()
+
+    def catch_up(self, session: Session, project: Project) -> None:
+        self.published.catch_up(session, project)
+        self.ledger.catch_up(session, project)
+
+
+class LiveProjects:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._projects: dict[int, LiveProject] = {}
+
+    @contextmanager
+    def hold(self, project_id: int, user: User) -> Iterator[LiveProject]:
+        """The project, up to date and locked. Open transactions inside this, never around it."""
+        with self._store.database.read() as session:
+            project = project_for(session, user, project_id)
+        live = self._live(project_id)
+        with live.lock:
+            if not live.published.is_current(project):
+                self._refresh(live, project_id)
+            yield live
+
+    def keep_fresh(self, stopping: threading.Event) -> None:
+        """Loads what the worker publishes, ahead of the requests that need it."""
+        while not stopping.is_set():
+            try:
+                with self._store.database.read() as session:
+                    projects = session.scalars(select(Project)).all()
+                for project in projects:
+                    live = self._live(project.id)
+                    if not live.published.is_current(project):
+                        with live.lock:
+                            self._refresh(live, project.id)
+            except Exception:
+                _log.exception("Could not load a project's index or model")
+                stopping.wait(5)
+            stopping.wait(_REFRESH_S)
+
+    def _live(self, project_id: int) -> LiveProject:
+        known = self._projects.get(project_id)
+        return known or self._projects.setdefault(project_id, LiveProject(self._store))
+
+    def _refresh(self, live: LiveProject, project_id: int) -> None:
+        # A new snapshot: one from before the lock could be older than what is loaded.
+        with self._store.database.read() as session:
+            live.catch_up(session, session.get_one(Project, project_id))
+        if live.published.pool:
+            warm_up(live.published.pool)
+
+
+async def _live_projects(request: Request) -> LiveProjects:
+    projects: LiveProjects = request.app.state.live_projects
+    return projects
+
+
+LiveProjectsDep = Annotated[LiveProjects, Depends(_live_projects)]

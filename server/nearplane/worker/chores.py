@@ -1,0 +1,120 @@
+"""Work that follows from the tables, and so needs no queue: each call does what is due now."""
+
+import io
+import time
+from collections import defaultdict
+
+import numpy as np
+from PIL import Image
+from sqlalchemy import select, update
+
+from nearplane.learning import seeds
+from nearplane.learning.evaluation import evaluate_versions
+from nearplane.learning.sweeping import sweep
+from nearplane.learning.tables import ExamplePicture
+from nearplane.media.progress import project_progress
+from nearplane.projects.tables import Project
+from nearplane.worker.turns import Urgency
+from nearplane.worker.workshop import Workshop, report
+
+_RETRY_AFTER_S = 5
+_EVALUATION_REST = 4  # While answers keep coming, measuring takes at most a fifth of the time.
+
+
+class Retraining:
+    def __init__(self, workshop: Workshop) -> None:
+        self._workshop = workshop
+        self._retry_at: defaultdict[int, float] = defaultdict(float)
+        self._evaluate_at: defaultdict[int, float] = defaultdict(float)
+
+    def __call__(self) -> None:
+        behind = (Project.trained_sequence < Project.verdict_sequence) | (
+            Project.evaluated_version < Project.model_version
+        )
+        with self._workshop.store.database.read() as session:
+            projects = session.scalars(select(Project).where(behind)).all()
+        for project in projects:
+            if time.monotonic() >= self._retry_at[project.id]:
+                self._take_turn(project)
+
+    def _take_turn(self, project: Project) -> None:
+        workshop = self._workshop
+        with workshop.turns.take(Urgency.RETRAINING):
+            started = time.monotonic()
+            try:
+                self._learn(project)
+            except Exception as error:
+                workshop.forget(project.id)
+                self._retry_at[project.id] = time.monotonic() + _RETRY_AFTER_S
+                failed = update(Project).values(learning_error=report(error, "Training"))
+                with workshop.store.database.write() as session:
+                    session.execute(failed.filter_by(id=project.id))
+            others_wait = workshop.turns.is_wanted()
+        if others_wait:
+            # A busy team always has new answers, and an import must still finish.
+            time.sleep(min(time.monotonic() - started, 1.0))
+
+    def _learn(self, project: Project) -> None:
+        learner = self._workshop.learner(project.id)
+        if project.trained_sequence < project.verdict_sequence:
+            learner.retrain()
+        if (started := time.monotonic()) >= self._evaluate_at[project.id]:
+            evaluate_versions(self._workshop.store, learner)
+            ended = time.monotonic()
+            self._evaluate_at[project.id] = ended + _EVALUATION_REST * (ended - started)
+
+
+def describe_example_pictures(workshop: Workshop) -> None:
+    waiting = select(ExamplePicture, Project).join(Project)
+    with workshop.store.database.read() as session:
+        rows = session.execute(
+            waiting.where(ExamplePicture.vector.is_(None), ExamplePicture.error.is_(None))
+        ).all()
+    for example, project in rows:
+        reply = update(ExamplePicture).filter_by(id=example.id)
+        try:
+            with workshop.turns.take(Urgency.SOMEONE_IS_WAITING):
+                vector = workshop.encoder.picture_vector(
+                    project, Image.open(io.BytesIO(example.jpeg))
+                )
+            reply = reply.values(vector=vector.astype(np.float32).tobytes())
+        except Exception as error:
+            reply = reply.values(error=report(error, "Describing an example picture"))
+        with workshop.store.database.write() as session:
+            session.execute(reply)
+
+
+def improve_seed_masks(workshop: Workshop) -> None:
+    """Once imports are over, retrains a VSN whose pool has doubled, and redoes the seeds."""
+    store, encoder, turns = workshop.store, workshop.encoder, workshop.turns
+    with store.database.read() as session:
+        projects = session.scalars(select(Project).filter_by(unit="region")).all()
+    for project in projects:
+        while True:
+            with store.database.read() as session:
+                vsn = seeds.newest_vsn(session, project.id)
+                if vsn is None or project_progress(session, project.id):
+                    break
+                stale = seeds.frames_with_older_seeds(session, vsn)
+            if not (stale or seeds.has_outgrown(project, vsn)):
+                break
+            with turns.take(Urgency.SEED_MASKS):
+                if seeds.has_outgrown(project, vsn):
+                    seeds.train_vsn(store, encoder, project, lambda _share: turns.pause())
+                else:
+                    seeds.reseed(store, encoder, project, stale, turns.pause)
+
+
+def load_backbones(workshop: Workshop) -> None:
+    """A region project's first answer would otherwise wait seconds for its backbone."""
+    regions = select(Project).filter_by(unit="region").where(Project.generation_id.is_not(None))
+    with workshop.store.database.read() as session:
+        projects = session.scalars(regions).all()
+    for project in projects:
+        with workshop.turns.take(Urgency.SEED_MASKS):
+            workshop.encoder.backbone(project)
+
+
+def sweep_files(workshop: Workshop) -> None:
+    with workshop.turns.take(Urgency.SEED_MASKS):
+        sweep(workshop.store)

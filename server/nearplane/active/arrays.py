@@ -42,6 +42,13 @@ def spread_runs(starts: Ints, counts: Ints) -> Ints:
     return np.repeat(starts - offsets[:-1], counts) + np.arange(offsets[-1])
 
 
+def best_of_runs(values: Floats, starts: Ints) -> Floats:
+    """The highest value in each run, along the last axis."""
+    if len(starts) == values.shape[-1] + 1:
+        return values
+    return np.maximum.reduceat(values, starts[:-1], axis=-1)
+
+
 def lottery(frame_ids: Ints, salt: int) -> Floats:
     """A fixed, evenly spread number in [0, 1) for each frame: the SplitMix64 hash of its id."""
     mixed = (frame_ids.astype(np.uint64) + np.uint64(salt << 48)) * np.uint64(0x9E3779B97F4A7C15)

@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from nearplane.active.arrays import Flags, Floats, Ints, lottery
+from nearplane.active.arrays import Flags, Floats, Ints, best_of_runs, lottery
 from nearplane.active.model import Model
 from nearplane.active.pool import Pool
-from nearplane.active.rows import FrameRows
 
 AUDIT_ONE_IN = 5  # At most this share of the work, and of the pool.
 MIN_AUDITED_POOL = 50  # Smaller pools need every frame for training.
@@ -35,9 +34,6 @@ class Reserve:
     positions: Ints  # Ascending.
     row_ids: Ints
 
-    def holds(self, frame_ids: Ints) -> Flags:
-        return lottery(frame_ids, salt=1) < self.share
-
 
 def find_reserve(pool: Pool) -> Reserve:
     share = min(1 / AUDIT_ONE_IN, _MAX_RESERVE_ROWS / len(pool.row_norms))
@@ -45,10 +41,6 @@ def find_reserve(pool: Pool) -> Reserve:
         share = 0.0
     positions = np.flatnonzero(lottery(pool.frame_ids, salt=1) < share)
     return Reserve(share, positions, pool.row_ids(positions))
-
-
-def reserve_rows(pool: Pool) -> FrameRows:
-    return pool.rows(pool.derived(find_reserve).positions)
 
 
 def rank_weights(ranks: Ints | Floats, count: float) -> Floats:
@@ -62,17 +54,12 @@ def rank_weights(ranks: Ints | Floats, count: float) -> Floats:
     return weights
 
 
-def ranks_among(scores: Floats, reserve_scores: Floats) -> Ints:
-    """For each score, how many frames of the reserve score higher."""
-    return len(reserve_scores) - np.searchsorted(np.sort(reserve_scores), scores, side="right")
-
-
 def draw_audit(
     pool: Pool, model: Model, label_id: int, count: int, taken: Flags, rng: np.random.Generator
 ) -> list[tuple[int, AuditDraw]]:
     """Up to `count` positions not yet `taken`, drawn one by one by their score for the label."""
-    reserve, rows = pool.derived(find_reserve), pool.derived(reserve_rows)
-    scores = rows.best(rows.scores([model.hyperplanes[label_id]], model.centre))[0]
+    reserve = pool.derived(find_reserve)
+    scores = best_of_runs(*pool.row_scores(model.hyperplanes[label_id], reserve.positions))
     ranks = np.empty(len(scores), np.int64)
     ranks[np.argsort(-scores)] = np.arange(len(scores))
     weights = rank_weights(ranks, len(ranks)) * ~taken[reserve.positions]

@@ -5,58 +5,93 @@ that stands best for neighbours which no seen frame stands for yet. Every landma
 number of neighbours, so a small, tight group of frames counts as much as a large one.
 """
 
-from dataclasses import dataclass, field
-
 import numpy as np
 
 from nearplane.active.arrays import Flags, Floats, Ints, lottery, unit_length
 from nearplane.active.pool import Pool
 
 _LANDMARKS = 3000
-_NEIGHBOURS = 12
+_MAX_LANDMARKS = 6000
+_NEIGHBOURS = 8
 _CHUNK = 1024
 
 
-@dataclass(eq=False)
 class Landmarks:
-    positions: Ints  # (landmarks,)
-    directions: Floats  # (landmarks, d)
-    neighbours: Ints  # (landmarks, k), each landmark among its own
-    likeness: Floats  # (landmarks, k)
-    # Answers only accumulate, so what they cover is kept from one batch to the next.
-    answered: Ints = field(default_factory=lambda: np.empty(0, np.int64))
-    answered_cover: Floats | float = 0.0
+    """A random sample of the pool that grows with it, and is drawn afresh when too large."""
 
-    def cover(self, pool: Pool, positions: Ints) -> Floats:
-        """How alike each landmark is to the nearest of these frames."""
-        best = np.zeros(len(self.positions), np.float32)
+    def __init__(self, pool: Pool) -> None:
+        self._start(pool)
+
+    def _start(self, pool: Pool) -> None:
+        self._share, self._pool_size = min(1.0, _LANDMARKS / pool.size), 0
+        self._k = _neighbour_count(pool)
+        self.positions: Ints = np.empty(0, np.int64)
+        self.directions: Floats = pool.looks(self.positions)
+        self.neighbours: Ints = np.empty((0, self._k), np.int64)  # Each is among its own.
+        self.likeness: Floats = np.empty((0, self._k), np.float32)
+        self._answered: Ints = self.positions
+        self._covered: Floats = np.empty(0, np.float32)
+
+    def catch_up(self, pool: Pool) -> None:
+        if self._pool_size == pool.size:
+            return
+        if self._share * pool.size > _MAX_LANDMARKS or self._k != _neighbour_count(pool):
+            self._start(pool)
+        tickets = lottery(pool.frame_ids[self._pool_size :], salt=2)
+        fresh = self._pool_size + np.flatnonzero(tickets < self._share)
+        for start in range(0, len(fresh), _CHUNK):
+            self._add(pool, fresh[start : start + _CHUNK])
+        self._pool_size = pool.size
+
+    def cover(self, pool: Pool, positions: Ints, first: int = 0) -> Floats:
+        """How alike each landmark, from the `first` on, is to the nearest of these frames."""
+        best = np.zeros(len(self.positions) - first, np.float32)
         for start in range(0, len(positions), _CHUNK):
             seen = unit_length(pool.looks(positions[start : start + _CHUNK]))
-            best = np.maximum(best, (seen @ self.directions.T).max(axis=0))
+            best = np.maximum(best, (seen @ self.directions[first:].T).max(axis=0))
         return best
 
     def cover_of_answers(self, pool: Pool, answered: Ints) -> Floats:
-        if not np.isin(self.answered, answered).all():
-            self.answered, self.answered_cover = answered[:0], 0.0
-        fresh = answered[~np.isin(answered, self.answered)]
-        cover = np.maximum(self.answered_cover, self.cover(pool, fresh))
-        self.answered, self.answered_cover = answered, cover
-        return cover
+        """Answers mostly accumulate, so what they cover is kept from one batch to the next."""
+        if not np.isin(self._answered, answered).all():
+            self._answered, self._covered = answered[:0], self._covered[:0]
+        if (known := len(self._covered)) < len(self.positions):
+            self._covered = np.append(self._covered, self.cover(pool, self._answered, known))
+        fresh = answered[~np.isin(answered, self._answered)]
+        self._answered, self._covered = answered, np.maximum(self._covered, self.cover(pool, fresh))
+        return self._covered
+
+    def _add(self, pool: Pool, positions: Ints) -> None:
+        known, fresh = len(self.positions), unit_length(pool.looks(positions))
+        self.positions = np.append(self.positions, positions)
+        self.directions = np.vstack([self.directions, fresh])
+        numbers, likeness = np.arange(len(self.positions)), fresh @ self.directions.T
+        rivals = np.broadcast_to(numbers[known:], (known, len(fresh)))
+        earlier = self._nearest(
+            np.hstack([self.likeness, likeness[:, :known].T]), np.hstack([self.neighbours, rivals])
+        )
+        later = self._nearest(likeness, numbers[None])
+        self.likeness = np.vstack([earlier[0], later[0]])
+        self.neighbours = np.vstack([earlier[1], later[1]])
+
+    def _nearest(self, likeness: Floats, numbers: Ints) -> tuple[Floats, Ints]:
+        best = np.argpartition(likeness, -self._k, axis=1)[:, -self._k :]
+        return np.take_along_axis(likeness, best, 1), np.take_along_axis(numbers, best, 1)
 
 
-def find_landmarks(pool: Pool) -> Landmarks:
-    count = min(_LANDMARKS, pool.size)
-    positions = np.sort(np.argpartition(lottery(pool.frame_ids, salt=2), count - 1)[:count])
-    directions = unit_length(pool.looks(positions))
-    likeness = directions @ directions.T
-    k = int(np.clip(count // 100, min(count, 3), _NEIGHBOURS))
-    neighbours = np.argpartition(likeness, -k, axis=1)[:, -k:].copy()
-    return Landmarks(positions, directions, neighbours, np.take_along_axis(likeness, neighbours, 1))
+def _neighbour_count(pool: Pool) -> int:
+    return int(np.clip(pool.size // 100, min(pool.size, 3), _NEIGHBOURS))
+
+
+def current_landmarks(pool: Pool) -> Landmarks:
+    landmarks = pool.derived(Landmarks, lasting=True)
+    landmarks.catch_up(pool)
+    return landmarks
 
 
 def cover_pool(pool: Pool, count: int, blocked: Flags, answered: Ints, pending: Ints) -> list[int]:
     """Up to `count` positions that are not `blocked`, unlike the answered and pending frames."""
-    landmarks = pool.derived(find_landmarks)
+    landmarks = current_landmarks(pool)
     cover = np.maximum(landmarks.cover_of_answers(pool, answered), landmarks.cover(pool, pending))
     closed = blocked[landmarks.positions]
     picks = []

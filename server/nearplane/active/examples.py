@@ -74,10 +74,7 @@ class ExampleTable:
         for start, frame in zip(run_starts(counts).tolist(), frames, strict=False):
             for label_id, targets in frame.targets.items():
                 self._present[label_id].append((start, targets))
-
-    def positive_frames(self) -> dict[int, int]:
-        """How many frames hold each label that any holds."""
-        return {label_id: len(frames) for label_id, frames in self._present.items()}
+        self.positive_frames = {label_id: len(found) for label_id, found in self._present.items()}
 
     def targets(self, label_id: int) -> Floats:
         asked = np.array([label_id in question for question in self._questions])

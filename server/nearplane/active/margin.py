@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nearplane.active.arrays import Floats, Ints, squared_distances, unit_length
+from nearplane.active.arrays import Floats, Ints, best_of_runs, squared_distances, unit_length
 from nearplane.active.duplicates import duplicate_radius, has_duplicate
 from nearplane.active.model import Hyperplane
 from nearplane.active.pool import Pool
@@ -41,10 +41,10 @@ def pick_near_boundary(
 def _choose(
     pool: Pool, plane: Hyperplane, candidates: Ints, count: int, pending: Floats
 ) -> list[tuple[int, float]]:
-    rows, looks = pool.rows(candidates), pool.looks(candidates)
-    distances = np.abs(rows.scores([plane])[0])
-    margins = -rows.best(-distances)
-    doubt = np.add.reduceat(np.maximum(0, 1 - distances), rows.starts[:-1]) - 1e-3 * margins
+    (scores, starts), looks = pool.row_scores(plane, candidates), pool.looks(candidates)
+    distances = np.abs(scores)
+    margins = -best_of_runs(-distances, starts)
+    doubt = np.add.reduceat(np.maximum(0, 1 - distances), starts[:-1]) - 1e-3 * margins
     doubt /= max(float(doubt.max()), 1e-3)
     doubt[has_duplicate(pool, looks, pending)] = -np.inf
     directions = unit_length(looks)

@@ -2,7 +2,7 @@
 
 import io
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,6 +17,18 @@ class Hyperplane:
     b: float
     positives: int = 1  # How many positive frames trained it.
     support: int = 0  # A checksum of the examples that hold it in place.
+    c: float = 0.0  # The SVM's regularisation.
+    tuned_on: int = 0  # How many examples there were when that was chosen.
+
+
+_COLUMNS = {
+    "w": np.float32,
+    "b": np.float64,
+    "positives": np.int64,
+    "support": np.uint64,
+    "c": np.float64,
+    "tuned_on": np.int64,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,27 +39,25 @@ class Model:
     held_out: Ints  # The ids of answered frames left out as near-duplicates of audit or test ones.
 
     def to_bytes(self) -> bytes:
-        planes = self.hyperplanes.values()
+        columns: dict[str, Any] = {
+            name: np.array([getattr(plane, name) for plane in self.hyperplanes.values()], kind)
+            for name, kind in _COLUMNS.items()
+        }
         buffer = io.BytesIO()
         np.savez(
             buffer,
             label_ids=np.array(list(self.hyperplanes), np.int64),
-            w=np.array([plane.w for plane in planes], np.float32),
-            b=np.array([plane.b for plane in planes], np.float64),
-            positives=np.array([plane.positives for plane in planes], np.int64),
-            support=np.array([plane.support for plane in planes], np.uint64),
             centre=self.centre,
             trained_frames=self.trained_frames,
             held_out=self.held_out,
+            **columns,
         )
         return buffer.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         with np.load(io.BytesIO(data)) as stored:
-            columns = (stored[name] for name in ("label_ids", "w", "b", "positives", "support"))
-            planes = {
-                int(label_id): Hyperplane(w, float(b), int(positives), int(support))
-                for label_id, w, b, positives, support in zip(*columns, strict=True)
-            }
-            return cls(planes, stored["centre"], stored["trained_frames"], stored["held_out"])
+            numbers = [stored[name].tolist() for name in _COLUMNS if name != "w"]
+            planes = map(Hyperplane, stored["w"], *numbers)
+            by_label = dict(zip(stored["label_ids"].tolist(), planes, strict=True))
+            return cls(by_label, stored["centre"], stored["trained_frames"], stored["held_out"])

@@ -16,6 +16,7 @@ from nearplane.active.arrays import (
     Floats,
     Ids,
     Ints,
+    best_of_runs,
     id_array,
     lengths,
     run_starts,
@@ -56,6 +57,7 @@ class Pool:
     row_norms: Floats  # (rows,) each centred row's length, which gives the raw row back
     frame_vectors: Floats  # (frames, d) raw; empty when the rows are the frames
     _derived: dict[object, Any] = field(default_factory=dict, repr=False)
+    _lasting: dict[object, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
     def fit(cls, segments: Sequence[Segment], seed: int = 0, hashing: Hashing = "fitted") -> Self:
@@ -130,11 +132,12 @@ class Pool:
     def rows_are_frames(self) -> bool:
         return not len(self.frame_vectors)
 
-    def derived(self, make: Callable[["Pool"], Derived]) -> Derived:
-        """`make(self)`, kept until the pool grows."""
-        if make not in self._derived:
-            self._derived[make] = make(self)
-        return cast(Derived, self._derived[make])
+    def derived(self, make: Callable[["Pool"], Derived], lasting: bool = False) -> Derived:
+        """`make(self)`, kept until the pool grows or, if `lasting`, for the whole generation."""
+        kept = self._lasting if lasting else self._derived
+        if make not in kept:
+            kept[make] = make(self)
+        return cast(Derived, kept[make])
 
     def contains(self, frame_ids: Ids) -> Flags:
         return self._look_up(id_array(frame_ids))[1]
@@ -152,8 +155,9 @@ class Pool:
         return positions
 
     def row_ids(self, positions: Ints) -> Ints:
-        starts = self.row_starts[positions]
-        return spread_runs(starts, self.row_starts[positions + 1] - starts)
+        if self.rows_are_frames:
+            return positions
+        return spread_runs(self.row_starts[positions], self._row_counts(positions))
 
     def owners(self, row_ids: Ints) -> Ints:
         """The position of the frame that each row belongs to."""
@@ -161,7 +165,7 @@ class Pool:
 
     def rows(self, positions: Ints) -> FrameRows:
         ids = self.row_ids(positions)
-        starts = run_starts(self.row_starts[positions + 1] - self.row_starts[positions])
+        starts = run_starts(self._row_counts(positions))
         return FrameRows(self._units(ids), self.row_norms[ids], starts, self.centre)
 
     def as_row(self, raw: Floats) -> Floats:
@@ -176,13 +180,18 @@ class Pool:
     def predict(self, hyperplane: Hyperplane, frame_ids: Ids) -> tuple[Floats, Ints]:
         """Each frame's best score, and which of its rows has it, counted from its first."""
         positions = self.positions(frame_ids)
-        best, which = np.empty(len(positions), np.float32), np.empty(len(positions), np.int64)
-        for start in range(0, len(positions), step := 2048):
-            rows = self.rows(positions[start : start + step])
-            scores = rows.scores([hyperplane])[0]
-            best[start : start + step] = rows.best(scores)
-            which[start : start + step] = rows.best_row(scores)
-        return best, which
+        scores, starts = self.row_scores(hyperplane, positions)
+        best = best_of_runs(scores, starts)
+        leading = np.flatnonzero(scores == np.repeat(best, np.diff(starts)))
+        return best, leading[np.searchsorted(leading, starts[:-1])] - starts[:-1]
+
+    def row_scores(self, hyperplane: Hyperplane, positions: Ints) -> tuple[Floats, Ints]:
+        """The scores of these frames' rows, and where each frame's begin."""
+        scores = self.index.scores(hyperplane.w, hyperplane.b, self.row_ids(positions))
+        return scores, run_starts(self._row_counts(positions))
+
+    def _row_counts(self, positions: Ints) -> Ints:
+        return self.row_starts[positions + 1] - self.row_starts[positions]
 
     def _units(self, row_ids: Ints) -> Floats:
         return np.asarray(self.index.vectors(row_ids), np.float32)

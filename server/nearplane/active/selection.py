@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nearplane.active.arrays import Flags, Ids, Ints, id_array
-from nearplane.active.audit import AUDIT_ONE_IN, AuditDraw, draw_audit, find_reserve, reserve_rows
-from nearplane.active.coverage import cover_pool, find_landmarks
+from nearplane.active.audit import AUDIT_ONE_IN, AuditDraw, draw_audit, find_reserve
+from nearplane.active.coverage import cover_pool, current_landmarks
 from nearplane.active.effort import share_effort
 from nearplane.active.margin import pick_near_boundary
 from nearplane.active.model import Model
@@ -37,8 +37,8 @@ class Pick:
 
 def warm_up(pool: Pool) -> None:
     """Does now what the first batch from a new or grown pool would have to wait for."""
-    pool.derived(reserve_rows)
-    pool.derived(find_landmarks)
+    pool.derived(find_reserve)
+    current_landmarks(pool)
 
 
 def choose_batch(

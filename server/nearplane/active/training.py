@@ -1,6 +1,6 @@
 """Keeps a project's judgements, and trains a model from them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,14 @@ from nearplane.active.examples import ExampleTable, FrameExamples, frame_example
 from nearplane.active.judgement import Judgement
 from nearplane.active.model import Hyperplane, Model
 from nearplane.active.pool import Pool
-from nearplane.active.svm import fit_svm
+from nearplane.active.svm import START_C, Problem, fit_svm, tune_svm
+
+_FRAME_BALANCE = 1.0
+_REGION_BALANCE = 0.5
+_MOVING_SCORE = -0.85  # A new negative that scores lower would hardly move the hyperplane.
+_FIRST_TUNING = 20
+_RETUNE_GROWTH = 1.5
+_SCORED_TOGETHER = 128
 
 
 class Trainer:
@@ -69,16 +76,24 @@ class Trainer:
 
     def _fit(self, frame_ids: list[int], earlier: dict[int, Hyperplane]) -> dict[int, Hyperplane]:
         table = ExampleTable([self._examples[frame_id] for frame_id in frame_ids])
+        balance = _FRAME_BALANCE if self._pool.rows_are_frames else _REGION_BALANCE
         planes = {}
-        for label_id, positives in table.positive_frames().items():
-            targets = table.targets(label_id)
-            plane = earlier.get(label_id)
-            if plane and plane.support == _support(table, targets, plane.w, plane.b):
+        for label_id, scores in _earlier_scores(table, earlier):
+            plane, targets = earlier.get(label_id), table.targets(label_id)
+            if plane and scores is not None and plane.support == _support(table, targets, scores):
                 planes[label_id] = plane
             elif (targets < 0).any():
-                w, b = fit_svm(table.rows[targets != 0], targets[targets != 0])
-                if np.abs(w).max() > 1e-6:  # Identical frames in both classes give no direction.
-                    planes[label_id] = Hyperplane(w, b, positives, _support(table, targets, w, b))
+                problem = Problem.weighted(table.rows, targets, balance)
+                fit = fit_svm(problem, plane.c if plane else START_C, scores)
+                tuned_on, count = plane.tuned_on if plane else 0, int(np.count_nonzero(targets))
+                if count >= max(_FIRST_TUNING, tuned_on * _RETUNE_GROWTH):
+                    fit, tuned_on = tune_svm(problem, fit), count
+                if (
+                    np.abs(fit.w).max() > 1e-6
+                ):  # Identical frames in both classes give no direction.
+                    support = _support(table, targets, fit.scores)
+                    positives = table.positive_frames[label_id]
+                    planes[label_id] = Hyperplane(fit.w, fit.b, positives, support, fit.c, tuned_on)
         return planes
 
     def _labels_with_both_classes(self) -> set[int]:
@@ -94,8 +109,21 @@ class Trainer:
         return set(ids[has_duplicate(pool, looks, others)].tolist())
 
 
-def _support(table: ExampleTable, targets: Floats, w: Floats, b: float) -> int:
-    """A checksum of the positives and of the negatives inside the margin. No others move an SVM."""
-    holding = (targets > 0) | ((targets < 0) & (table.rows @ w + b > -1))
+def _earlier_scores(
+    table: ExampleTable, earlier: dict[int, Hyperplane]
+) -> Iterator[tuple[int, Floats | None]]:
+    """Each label that has a positive, with the examples' scores under its earlier hyperplane."""
+    known = [label_id for label_id in table.positive_frames if label_id in earlier]
+    for start in range(0, len(known), _SCORED_TOGETHER):
+        label_ids = known[start : start + _SCORED_TOGETHER]
+        products = np.array([earlier[label_id].w for label_id in label_ids]) @ table.rows.T
+        for label_id, row in zip(label_ids, products, strict=True):
+            yield label_id, row + earlier[label_id].b
+    yield from ((label_id, None) for label_id in table.positive_frames if label_id not in earlier)
+
+
+def _support(table: ExampleTable, targets: Floats, scores: Floats) -> int:
+    """A checksum of the positives and of the negatives well inside the margin."""
+    holding = (targets > 0) | ((targets < 0) & (scores > _MOVING_SCORE))
     factors = targets[holding].astype(np.float32).view(np.uint32) | 1
     return int((table.checksums[holding] * factors).sum(dtype=np.uint64))

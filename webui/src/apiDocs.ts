@@ -1,4 +1,4 @@
-import { SwaggerUIBundle } from "swagger-ui-dist";
+import SwaggerUIBundle from "swagger-ui-dist/swagger-ui-bundle.js";
 import "swagger-ui-dist/swagger-ui.css";
 
 SwaggerUIBundle({

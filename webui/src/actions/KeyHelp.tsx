@@ -1,5 +1,5 @@
 import { Keyboard } from "lucide-react";
-import { useState } from "react";
+import { Fragment, useState } from "react";
 import { Dialog } from "../ui/Dialog";
 import { Keys } from "../ui/Tooltip";
 import { DIGITS, type Action } from "./action";
@@ -44,8 +44,11 @@ export function KeyHelp({ actions, gestures }: Props) {
                 {rows.map(({ label, chords }) => (
                   <div key={label} className="row">
                     <span className="grow soft">{label}</span>
-                    {(chords === DIGITS ? ["1 – 9"] : chords).map((chord) => (
-                      <Keys key={chord} chord={chord} />
+                    {(chords === DIGITS ? ["1 – 9"] : chords).map((chord, index) => (
+                      <Fragment key={chord}>
+                        {index > 0 && <span className="caption">/</span>}
+                        <Keys chord={chord} />
+                      </Fragment>
                     ))}
                   </div>
                 ))}

@@ -1,13 +1,14 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Download, ImagePlus } from "lucide-react";
+import { Download } from "lucide-react";
 import { Link } from "react-router";
 import { api, call, inProject } from "../api/client";
 import { useLiveRefetch } from "../api/useLiveRefetch";
 import { ImportMeter } from "../imports/Jobs";
+import { NoFrames } from "../imports/NoFrames";
 import { useLabelInAddress, useProject } from "../projects/project";
 import { LinkButton } from "../ui/Button";
 import { counted } from "../ui/format";
-import { Loaded, Notice, Problem } from "../ui/Notice";
+import { Loaded, Problem } from "../ui/Notice";
 import { Page } from "../ui/Section";
 import { AccuracyCard } from "./AccuracyCard";
 import { BestFinds } from "./BestFinds";
@@ -45,23 +46,6 @@ export function Dashboard() {
         </p>
       )}
     </Page>
-  );
-}
-
-export function NoFrames() {
-  const { id } = useProject();
-  return (
-    <div className="card">
-      <Notice
-        icon={ImagePlus}
-        title="No frames are ready yet"
-        text="Import images or videos. Labelling can start while the rest come in."
-      >
-        <LinkButton to={`/projects/${id}/import`} tip="Upload files or folders" variant="primary">
-          Import frames
-        </LinkButton>
-      </Notice>
-    </div>
   );
 }
 

@@ -99,7 +99,9 @@ function TaskEditor({ queue, sheet }: { queue: Queue<SavedDrawing>; sheet: Sheet
         </div>
         <aside className="side">
           <section className="question">
-            <p className="caption">Mark every object that is</p>
+            <p className="caption">
+              Mark every object with {task.labels.length > 1 ? "these labels" : "this label"}
+            </p>
             <AskedLabels labels={task.labels} />
           </section>
           <ObjectList drawing={drawing} actions={actions} />

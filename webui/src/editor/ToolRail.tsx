@@ -20,7 +20,7 @@ export function ToolRail({ actions }: { actions: EditorActions }) {
       </Tooltip>
       {buttons("smaller")}
       <hr />
-      {buttons("undo", "redo")}
+      {buttons("undo", "redo", "restoreSeed")}
       <span className="grow" />
       {buttons("hide", "zoomIn", "zoomOut", "fit")}
     </div>

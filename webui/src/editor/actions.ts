@@ -114,6 +114,13 @@ function objectActions({ drawing, labels, openLabels, focusDescription }: Editor
       icon: icons.Trash2,
       run: () => (outline ? drawing.undo() : drawing.remove()),
     },
+    restoreSeed: {
+      label: "Bring the seed mask back",
+      chords: ["R"],
+      icon: icons.Sparkles,
+      disabled: !drawing.canRestoreSeed,
+      run: () => drawing.restoreSeed(),
+    },
     findLabel: { label: "Find a label", chords: ["L"], run: openLabels },
     pickLabel: {
       label: "Pick one of the first labels",

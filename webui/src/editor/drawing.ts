@@ -44,7 +44,7 @@ export class Drawing extends Store<DrawingState> {
     const seeded = seed && !isEmpty(seed) ? [newObject(label, seed)] : [];
     const { objects, ...rest } = saved ?? { label, selected: seeded[0] ? 0 : null, outline: null };
     super({ ...rest, history: startHistory(objects?.map(restoreObject) ?? seeded) });
-    this.seed = seed;
+    this.seed = seeded[0]?.mask ?? null;
     this.restored = saved !== null;
   }
 
@@ -128,6 +128,17 @@ export class Drawing extends Store<DrawingState> {
   remove(index = this.get().selected): void {
     const before = this.objects[index ?? -1];
     if (index !== null && before) this.commit({ index, before });
+  }
+
+  get canRestoreSeed(): boolean {
+    return this.seed !== null && !this.objects.some(({ mask }) => this.isSeed(mask));
+  }
+
+  /** Undo does not reach back past a reload; this does. */
+  restoreSeed(): void {
+    if (!this.seed) return;
+    if (this.current) this.change({ mask: this.seed });
+    else this.commit({ index: this.objects.length, after: newObject(this.get().label, this.seed) });
   }
 
   undo(): void {

@@ -7,8 +7,8 @@ const step = fc.record({
   place: fc.nat(),
 });
 
-test("deltas give the same states as keeping a copy of every state", () => {
-  fc.assert(
+test("deltas give the same states as keeping a copy of every state", async () => {
+  await fc.assert(
     fc.property(fc.array(step, { maxLength: 60, size: "max" }), (steps) => {
       let history = startHistory<string>(["seed"]);
       let copies = [["seed"]];

@@ -27,6 +27,11 @@ abstract class SceneLayer<Scene> {
     this.layer.batchDraw();
   }
 
+  /** Lets go of the scene, whose picture may be freed. The pixels stay until the next draw. */
+  release(): void {
+    this.scene = undefined;
+  }
+
   protected abstract draw(context: CanvasRenderingContext2D, scene: Scene): void;
 }
 

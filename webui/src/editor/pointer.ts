@@ -19,6 +19,13 @@ interface Drag {
   end?(): void;
 }
 
+interface Press {
+  at: ScreenPoint;
+  /** The drawing as it was, for a double click to return to. */
+  before: ReturnType<Drawing["get"]>;
+  dragged: boolean;
+}
+
 export class Pointer extends Store<{ at: ScreenPoint | null; panning: boolean }> {
   constructor() {
     super({ at: null, panning: false });
@@ -33,8 +40,7 @@ export function watchPointer(
 ): void {
   let drag: (Drag & { last: ScreenPoint }) | null = null;
   let spaceHeld = false;
-  /** The drawing before each of the last two presses, for a double click to return to. */
-  let beforePresses = [drawing.get()];
+  let [firstPress, lastPress]: (Press | undefined)[] = [];
 
   const locate = (event: MouseEvent) => {
     const { left, top } = element.getBoundingClientRect();
@@ -83,8 +89,8 @@ export function watchPointer(
     if (drag || !event.isPrimary || event.button > RIGHT_BUTTON) return;
     (document.activeElement as HTMLElement | null)?.blur();
     element.setPointerCapture(event.pointerId);
-    beforePresses = [beforePresses.at(-1)!, drawing.get()];
     const at = locate(event);
+    [firstPress, lastPress] = [lastPress, { at, before: drawing.get(), dragged: false }];
     const { tool } = tools.get();
     const pans = spaceHeld || event.button === MIDDLE_BUTTON;
     if (pans || tool === "select") {
@@ -107,6 +113,7 @@ export function watchPointer(
       drag?.move(drag.last, point);
       if (drag) drag.last = point;
     }
+    if (drag && lastPress && distance(lastPress.at, at) >= CLICK_SLIP) lastPress.dragged = true;
     pointer.set({ at });
   }
 
@@ -117,7 +124,9 @@ export function watchPointer(
   }
 
   function doubleClick(): void {
-    const before = beforePresses[0]!;
+    // Two quick strokes from one spot also count as a double click.
+    if (!firstPress || firstPress.dragged || lastPress?.dragged) return;
+    const { before } = firstPress;
     if (before.outline) {
       drawing.closeOutline();
       // The first click may have closed the polygon already, and the second begun another.

@@ -76,7 +76,7 @@ export class Surface {
     const showCursor = () => this.showCursor();
 
     const stops = [
-      ...[viewport].map((store) => store.subscribe(showPicture)),
+      viewport.subscribe(showPicture),
       ...[viewport, drawing, drawing.stroke, tools].map((store) => store.subscribe(showMasks)),
       ...[viewport, drawing, pointer].map((store) => store.subscribe(showGuides)),
       ...[pointer, tools].map((store) => store.subscribe(showCursor)),
@@ -86,6 +86,7 @@ export class Surface {
     for (const showPart of [showPicture, showMasks, showGuides, showCursor]) showPart();
     return () => {
       listening.abort();
+      this.picture.release();
       for (const stop of stops) stop();
     };
   }

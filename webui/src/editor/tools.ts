@@ -3,12 +3,19 @@ import { Store } from "../ui/store";
 
 export type Tool = "select" | "brush" | "eraser" | "polygon";
 
-export const BRUSH_SIZES = { min: 2, max: 240 };
+const BRUSH_SIZES = { min: 2, max: 240 };
+
+interface ToolSettings {
+  tool: Tool;
+  /** The brush's diameter on the screen, so zooming in gives a finer brush. */
+  brushSize: number;
+  masksHidden: boolean;
+  lastLabel: string;
+}
 
 /** Settings that carry over from one frame to the next. */
-export const tools = new Store({
-  tool: "brush" as Tool,
-  /** The brush's diameter on the screen, so zooming in gives a finer brush. */
+export const tools = new Store<ToolSettings>({
+  tool: "brush",
   brushSize: 36,
   masksHidden: false,
   lastLabel: "",

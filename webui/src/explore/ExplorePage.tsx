@@ -4,16 +4,14 @@ import { useState } from "react";
 import { useLocation, useNavigate } from "react-router";
 import { api, call, inProject } from "../api/client";
 import type { Frame } from "../api/types";
-import { NoFrames } from "../dashboard/Dashboard";
+import { NoFrames } from "../imports/NoFrames";
 import { useProject } from "../projects/project";
 import { Button } from "../ui/Button";
 import { FileButton, useFileDrop } from "../ui/FileInput";
-import { counted } from "../ui/format";
-import { Thumbnail } from "../ui/Frames";
 import { Loaded } from "../ui/Notice";
 import { Page } from "../ui/Section";
 import { Segmented } from "../ui/Segmented";
-import { Tooltip } from "../ui/Tooltip";
+import { Clusters } from "./Clusters";
 import { Results } from "./Results";
 import { TickedBar } from "./TickedBar";
 import "./explore.css";
@@ -23,7 +21,6 @@ const CLUSTER_COUNTS = [24, 96, 384].map((value) => ({
   text: String(value),
   tip: `Split the pool into up to ${value} clusters`,
 }));
-const SHOWN_PER_CLUSTER = 48;
 const SHOWN_SIMILAR = 60;
 
 /** What is being looked at. It rides in the browser's history, so Back works. */
@@ -149,50 +146,5 @@ export function ExplorePage() {
       )}
       <TickedBar ticked={ticked} onClear={() => setTicked(new Set())} />
     </Page>
-  );
-}
-
-function Clusters({ count, onOpen }: { count: number; onOpen: (search: Search) => void }) {
-  const { id, importing } = useProject();
-  const clusters = useQuery({
-    queryKey: ["clusters", id, count, importing],
-    queryFn: () => {
-      const params = { ...inProject(id), query: { count, shown: SHOWN_PER_CLUSTER } };
-      return call(api.GET("/api/v1/projects/{project_id}/clusters", { params }));
-    },
-    staleTime: 60_000,
-  });
-  return (
-    <Loaded query={clusters}>
-      {({ items }) => (
-        <ul className="gallery" aria-label="Clusters">
-          {items.map(({ size, frames }, index) => {
-            const name = `Cluster of ${counted(size, "frame")}`;
-            const title =
-              size > frames.length ? `${name}: the ${frames.length} most typical` : name;
-            return (
-              <li key={index}>
-                <Tooltip tip="Open this cluster">
-                  <button
-                    className="tile cluster"
-                    aria-label={name}
-                    onClick={() => onOpen({ title, frames })}
-                  >
-                    <span className="mosaic">
-                      {frames.slice(0, frames.length < 4 ? 1 : 4).map((frame) => (
-                        <Thumbnail key={frame.id} frame={frame} />
-                      ))}
-                    </span>
-                    <span className="tile-badges row">
-                      <span className="badge">{counted(size, "frame")}</span>
-                    </span>
-                  </button>
-                </Tooltip>
-              </li>
-            );
-          })}
-        </ul>
-      )}
-    </Loaded>
   );
 }

@@ -10,16 +10,16 @@ const point = fc.tuple(offset, offset).map(([x, y]) => screenPoint(x, y));
 const size = (min: number, max: number) =>
   fc.record({ width: fc.integer({ min, max }), height: fc.integer({ min, max }) });
 
-test("screen to image and back is the same place", () => {
-  fc.assert(
+test("screen to image and back is the same place", async () => {
+  await fc.assert(
     fc.property(view, point, (view, at) => {
       expect(distance(toScreen(view, toImage(view, at)), at)).toBeLessThan(1e-6);
     }),
   );
 });
 
-test("zooming keeps what is under the pointer there", () => {
-  fc.assert(
+test("zooming keeps what is under the pointer there", async () => {
+  await fc.assert(
     fc.property(view, point, between(0.01, 100), (view, at, factor) => {
       const zoomed = zoomView(view, at, factor);
       expect(distance(toImage(zoomed, at), toImage(view, at))).toBeLessThan(1e-6);
@@ -27,8 +27,8 @@ test("zooming keeps what is under the pointer there", () => {
   );
 });
 
-test("panning carries what was grabbed along", () => {
-  fc.assert(
+test("panning carries what was grabbed along", async () => {
+  await fc.assert(
     fc.property(view, point, point, (view, from, to) => {
       const panned = panView(view, from, to);
       expect(distance(toImage(panned, to), toImage(view, from))).toBeLessThan(1e-6);
@@ -36,8 +36,8 @@ test("panning carries what was grabbed along", () => {
   );
 });
 
-test("a fitted image is whole and centred", () => {
-  fc.assert(
+test("a fitted image is whole and centred", async () => {
+  await fc.assert(
     fc.property(size(1, 10_000), size(200, 3000), (image, screen) => {
       const fitted = fitView(image, screen);
       const corner = toScreen(fitted, imagePoint(image.width, image.height));

@@ -1,40 +1,28 @@
 import { useQueries } from "@tanstack/react-query";
-import { Check, CheckCheck, Maximize2, SkipForward } from "lucide-react";
 import { useState } from "react";
-import { DIGITS, type Action } from "../actions/action";
+import { DIGITS } from "../actions/action";
 import { ActionButton, keepKeysOnPage } from "../actions/ActionButton";
-import { KeyHelp, type Gesture } from "../actions/KeyHelp";
+import { KeyHelp } from "../actions/KeyHelp";
 import { pictureQuery } from "../api/pictures";
-import { clamp } from "../geometry/points";
 import { useProject } from "../projects/project";
 import { Button } from "../ui/Button";
 import { counted } from "../ui/format";
 import { FrameDialog } from "../ui/Frames";
 import { LabelPicker } from "../ui/LabelPicker";
 import { LabelName } from "../ui/labels";
+import { toast } from "../ui/Toast";
 import { Keys } from "../ui/Tooltip";
 import type { Queue } from "../work/queue";
 import type { Sheet } from "../work/sheet";
 import { onceSeen, useQueue, useSeenAt } from "../work/useQueue";
 import { NoSheet, WorkFrame } from "../work/WorkFrame";
+import { COLUMNS, GRID_GESTURES, gridActions, ROWS } from "./actions";
 import { pageResult, tickedLabels, toggleLabel, toggleSkip, type Ticks } from "./ticks";
 import { Tile } from "./Tile";
 import "./grid.css";
 
-/** The whole page fits the window, so no frame is answered below the fold. See grid.css. */
-const COLUMNS = 4;
-const PAGE = { sheetSize: COLUMNS * 3, preloadDelayMs: 1500 };
+const PAGE = { sheetSize: COLUMNS * ROWS, preloadDelayMs: 1500 };
 const MOST_LABEL_BUTTONS = 5;
-const MOVES: Record<string, number> = {
-  ArrowLeft: -1,
-  ArrowRight: 1,
-  ArrowUp: -COLUMNS,
-  ArrowDown: COLUMNS,
-};
-const GESTURES: Gesture[] = [
-  { group: "Frames", label: "Tick with the mouse", chords: ["Click"] },
-  { group: "Frames", label: "Skip with the mouse", chords: ["Right click", "Alt+click"] },
-];
 
 const thumbnails = (sheet?: Sheet<Ticks>) =>
   sheet?.tasks.map(({ frame }) => pictureQuery(frame.thumbnail_url)) ?? [];
@@ -82,81 +70,35 @@ function GridPage({ queue, sheet, label: chosenLabel, setLabel }: PageProps) {
     queue.finish(sheet, pageResult(tasks, { ...ticks, ...skipped }, sheet.activeMs));
   }
 
-  const atCursor = (run: () => void) => () => {
-    setCursor(cursor ?? 0);
-    run();
-  };
-  const actions = {
-    submit: {
-      group: "Answer",
-      label: "Submit the page",
-      chords: ["Enter", "Ctrl+Enter"],
-      icon: Check,
-      run: onceSeen(seenAt, () => finish(false)),
-    },
-    skipPage: {
-      group: "Answer",
-      label: "Skip the whole page",
-      chords: ["Ctrl+Space"],
-      icon: SkipForward,
-      run: onceSeen(seenAt, () => finish(true)),
-    },
-    move: {
-      group: "Frames",
-      label: "Move among the frames",
-      chords: Object.keys(MOVES),
-      repeats: true,
-      run: (_, chord) =>
-        setCursor(cursor === null ? 0 : clamp(cursor + MOVES[chord!]!, 0, tasks.length - 1)),
-    },
-    tick: {
-      group: "Frames",
-      label: "Tick or untick the frame",
-      chords: ["Space"],
-      run: atCursor(() => change(toggleLabel(ticks, [pointed], label))),
-    },
-    tickAll: {
-      group: "Frames",
-      label: "Tick or untick all",
-      chords: ["A"],
-      icon: CheckCheck,
-      run: () => change(toggleLabel(ticks, tasks, label)),
-    },
-    skip: {
-      group: "Frames",
-      label: "Skip the frame",
-      chords: ["S"],
-      run: atCursor(() => change(toggleSkip(ticks, pointed))),
-    },
-    enlarge: {
-      group: "View",
-      label: "Enlarge the frame",
-      chords: ["Z"],
-      icon: Maximize2,
-      run: atCursor(() => setEnlarged(true)),
-    },
-    findLabel: {
-      group: "Labels",
-      label: "Find a label",
-      chords: ["L"],
-      run: () => setLabelsOpen(true),
-    },
-    pickLabel: {
-      group: "Labels",
-      label: "Pick one of the first labels",
-      chords: DIGITS,
-      run: (_, digit) => setLabel(labels[Number(digit) - 1] ?? label),
-    },
-  } satisfies Record<string, Action>;
-
   const tickedCount = tasks.filter((task) => tickedLabels(ticks, task).length > 0).length;
+  const actions = gridActions({
+    tasks,
+    ticks,
+    change,
+    label,
+    labels,
+    setLabel,
+    cursor,
+    setCursor,
+    openLabels: () => setLabelsOpen(true),
+    enlarge: () => setEnlarged(true),
+    submit: onceSeen(seenAt, () => finish(false)),
+    skipPage: onceSeen(seenAt, () => {
+      if (tickedCount === 0) finish(true);
+      else toast("That would drop your ticks. Untick them first, or submit the page.");
+    }),
+  });
+
   return (
     <WorkFrame
       subject={cursor === null ? undefined : pointed.frame.name}
-      help={<KeyHelp actions={Object.values(actions)} gestures={GESTURES} />}
+      help={<KeyHelp actions={Object.values(actions)} gestures={GRID_GESTURES} />}
     >
       <main className="grid" data-task={sheet.id} aria-busy={seenAt === Infinity}>
-        <div className="tiles">
+        <div
+          className="tiles"
+          style={{ gridTemplate: `repeat(${ROWS}, 1fr) / repeat(${COLUMNS}, 1fr)` }}
+        >
           {tasks.map((task, index) => (
             <Tile
               key={task.id}

@@ -18,8 +18,8 @@ test("ticked, unticked and skipped frames are three different things", () => {
   });
 });
 
-test("the frames' times add up to the page's", () => {
-  fc.assert(
+test("the frames' times add up to the page's", async () => {
+  await fc.assert(
     fc.property(fc.integer({ min: 1, max: 12 }), fc.nat(1e7), (count, activeMs) => {
       const { answers } = pageResult(tasksOf(count), {}, activeMs);
       expect(answers.reduce((sum, answer) => sum + answer.active_ms!, 0)).toBe(activeMs);

@@ -42,6 +42,7 @@ export function ImportPage() {
         min={0}
         step="any"
         placeholder="Default"
+        title="Left empty, it is the server's rate: 1, unless the operator changed it"
         value={rate}
         onChange={(event) => setRate(event.target.value)}
       />

@@ -20,8 +20,8 @@ function distanceToSegment(x: number, y: number, a: ImagePoint, b: ImagePoint): 
   return Math.hypot(x - a.x - t * dx, y - a.y - t * dy);
 }
 
-test("a brush changes exactly the pixels within its radius of the stroke", () => {
-  fc.assert(
+test("a brush changes exactly the pixels within its radius of the stroke", async () => {
+  await fc.assert(
     fc.property(pixelsOf(width, height), point, point, radius, mode, (before, a, b, r, mode) => {
       const expected = pixelsWhere(width, height, (x, y) =>
         distanceToSegment(x + 0.5, y + 0.5, a, b) <= r ? mode === "include" : before[y]![x] === 1,
@@ -31,8 +31,8 @@ test("a brush changes exactly the pixels within its radius of the stroke", () =>
   );
 });
 
-test("a polygon fills the pixels that a horizontal ray finds inside it", () => {
-  fc.assert(
+test("a polygon fills the pixels that a horizontal ray finds inside it", async () => {
+  await fc.assert(
     fc.property(fc.array(point, { minLength: 3, maxLength: 8 }), (corners) => {
       const inside = (x: number, y: number) =>
         corners.filter((a, index) => {
@@ -65,8 +65,8 @@ function drawn(masks: OverlayMask[], scale: number): Uint32Array {
   return pixels;
 }
 
-test("the overlay is red exactly where the mask is set", () => {
-  fc.assert(
+test("the overlay is red exactly where the mask is set", async () => {
+  await fc.assert(
     fc.property(pixelsOf(width, height), fc.integer({ min: 1, max: 5 }), (source, scale) => {
       const pixels = drawn([{ ...style, mask: fromPixels(source) }], scale);
       const at = (x: number, y: number) =>
@@ -77,8 +77,8 @@ test("the overlay is red exactly where the mask is set", () => {
   );
 });
 
-test("a lone pixel shows however far out the view is", () => {
-  fc.assert(
+test("a lone pixel shows however far out the view is", async () => {
+  await fc.assert(
     fc.property(fc.nat(width - 1), fc.nat(height - 1), (atX, atY) => {
       const mask = fromPixels(pixelsWhere(width, height, (x, y) => x === atX && y === atY));
       expect(drawn([{ ...style, mask }], 0.13)).toContain(0xff0000ff);
@@ -86,8 +86,8 @@ test("a lone pixel shows however far out the view is", () => {
   );
 });
 
-test("nothing differs outside the columns said to have changed", () => {
-  fc.assert(
+test("nothing differs outside the columns said to have changed", async () => {
+  await fc.assert(
     fc.property(pixelsOf(width, height), point, mode, (source, at, mode) => {
       const before = { ...style, mask: fromPixels(source) };
       const after = { ...style, mask: paint(before.mask, capsule(at, at, 1), mode) };

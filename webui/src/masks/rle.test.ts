@@ -22,8 +22,8 @@ test("long runs and negative differences are written as pycocotools writes them"
   expect(decodeRle(rle).columns).toEqual(columns);
 });
 
-test("any mask survives a round trip", () => {
-  fc.assert(
+test("any mask survives a round trip", async () => {
+  await fc.assert(
     fc.property(anyPixels, (pixels) => {
       const decoded = decodeRle(encodeRle(fromPixels(pixels)));
       expect(toPixels(decoded)).toEqual(pixels);

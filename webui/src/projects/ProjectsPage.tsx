@@ -101,6 +101,7 @@ function NewProject({ onClose }: { onClose: () => void }) {
       name: values.text("name"),
       unit: values.text("unit") as Project["unit"],
       labels: parseLabels(values.text("labels")),
+      hashing: values.text("textbook") ? ("textbook" as const) : undefined,
     };
     const { id } = await call(api.POST("/api/v1/projects", { body }));
     await navigate(`/projects/${id}/import`);
@@ -139,6 +140,15 @@ function NewProject({ onClose }: { onClose: () => void }) {
           hint="The model classifies whole frames."
         />
       </fieldset>
+      <details>
+        <summary className="caption">Advanced</summary>
+        <Choice
+          type="checkbox"
+          name="textbook"
+          label="Use textbook H-Hash"
+          hint="For comparison; it picks worse frames."
+        />
+      </details>
     </FormDialog>
   );
 }

@@ -4,7 +4,11 @@ import { Store, useStore } from "./store";
 
 type Tone = "info" | "problem";
 
-const latest = new Store({ serial: 0, text: "", tone: "info" as Tone });
+const latest = new Store<{ serial: number; text: string; tone: Tone }>({
+  serial: 0,
+  text: "",
+  tone: "info",
+});
 
 export function toast(text: string, tone: Tone = "info"): void {
   latest.set({ serial: latest.get().serial + 1, text, tone });

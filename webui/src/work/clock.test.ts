@@ -14,9 +14,9 @@ test("10 s, a reload, 10 s and a hidden hour make 20 s", () => {
   expect(after.read(3610 * SECOND)).toBe(20 * SECOND);
 });
 
-test("a second counts if and only if a recent input came after the last pause", () => {
+test("a second counts if and only if a recent input came after the last pause", async () => {
   const event = fc.tuple(fc.constantFrom("input" as const, "pause" as const), fc.nat(40));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(event), (events) => {
       const clock = new ActiveClock();
       let now = 0;

@@ -6,6 +6,7 @@ import { Shelf } from "./shelf";
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 15_000;
 const TIMEOUT_MS = 60_000;
+const ALREADY_ANSWERED = 409;
 
 /** What one press of Submit or Skip has to tell the server. */
 export interface Submission {
@@ -25,7 +26,9 @@ async function deliver({ answers, skips }: Submission): Promise<void> {
   if (answers.length) await call(api.PUT("/api/v1/answers", { body: { answers }, signal }));
   for (const { task_id, active_ms } of skips) {
     const request = { params: { path: { task_id } }, body: { active_ms }, signal };
-    await call(api.POST("/api/v1/tasks/{task_id}/skip", request));
+    await call(api.POST("/api/v1/tasks/{task_id}/skip", request)).catch((error: ApiError) => {
+      if (error.status !== ALREADY_ANSWERED) throw error;
+    });
   }
 }
 

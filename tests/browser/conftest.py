@@ -1,0 +1,108 @@
+import shutil
+from itertools import count
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.people import PASSWORD, PATIENCE_MS, Visitor
+from tests.support.server import Api, Server
+
+expect.set_options(timeout=PATIENCE_MS)
+_serials = count(1)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        # With no Chromium on PATH this is None, which means Playwright's own.
+        path = shutil.which("chromium") or shutil.which("chromium-browser")
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory, photos):
+    with Server(tmp_path_factory.mktemp("site") / "data", "--import-folder", photos) as server:
+        server.api.call(
+            "POST", "/users", {"username": "ada", "password": PASSWORD, "role": "admin"}
+        )
+        yield server
+
+
+@pytest.fixture(scope="package")
+def new_project(server):
+    """Makes a project of `files`, a map of names to bytes, and returns its id once it is ready."""
+
+    def make(files, **fields):
+        body = {"name": f"project {next(_serials)}", **fields}
+        project_id = server.api.call("POST", "/projects", body)["id"]
+        if files:
+            server.api.upload(project_id, files)
+            server.api.wait_for_import(project_id)
+        return project_id
+
+    return make
+
+
+@pytest.fixture(scope="package")
+def some_photos(photos):
+    def read(each, subjects=("cat", "cup", "flower", "rocket")):
+        paths = [path for name in subjects for path in sorted((photos / name).iterdir())[:each]]
+        return {path.relative_to(photos).as_posix(): path.read_bytes() for path in paths}
+
+    return read
+
+
+@pytest.fixture(scope="package")
+def region_project(new_project, some_photos):
+    """Shared, since it takes a while to learn seed masks. It has a frame or two for each test."""
+    return new_project(some_photos(10), labels=["cat", "cup"])
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a fresh browser at a server. The test fails if a page throws or breaks the policy."""
+    visitors = []
+
+    def open_browser(url, name=None, api=None):
+        visitors.append(Visitor(browser, url, name, api))
+        return visitors[-1]
+
+    yield open_browser
+    for visitor in visitors:
+        visitor.context.close()
+    assert [fault for visitor in visitors for fault in visitor.faults] == []
+
+
+@pytest.fixture
+def new_person(server, visit):
+    """Makes an account with a browser of its own, signed in unless `signed_in` is false."""
+    made = []
+
+    def make(*project_ids, role="annotator", signed_in=True):
+        name = f"{role} {next(_serials)}"
+        body = {"username": name, "password": PASSWORD, "role": role, "project_ids": project_ids}
+        user = server.api.call("POST", "/users", body)
+        token = server.api.call("POST", "/tokens", {"name": name, "user_id": user["id"]})["token"]
+        visitor = visit(server.url, name, Api(server.url, token))
+        made.append((visitor, project_ids))
+        if signed_in:
+            visitor.sign_in_unseen()
+        return visitor
+
+    yield make
+    for visitor, project_ids in made:
+        for project_id in project_ids:
+            leases = [task["id"] for task in visitor.api.all_items(f"/projects/{project_id}/tasks")]
+            visitor.api.call("POST", "/tasks/release", {"task_ids": leases})
+        visitor.api.close()
+
+
+@pytest.fixture
+def admin(new_person):
+    return new_person(role="admin")
+
+
+@pytest.fixture
+def editor(new_person, region_project):
+    """A new annotator, looking at a frame with a seed mask."""
+    return new_person(region_project).label(region_project)

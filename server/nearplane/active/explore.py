@@ -1,10 +1,14 @@
-"""Ways for an admin to find the first examples of a rare label."""
+"""Ways for an admin to find the first examples of a rare label.
+
+The audit's reserve is never listed: its easiest positives would go to training, and bias the curve.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from nearplane.active.arrays import Floats, Ints, lottery, unit_length
+from nearplane.active.audit import find_reserve
 from nearplane.active.pool import Pool
 from nearplane.errors import InvalidInputError
 
@@ -32,8 +36,8 @@ def similar_frames(pool: Pool, example: Floats | int, count: int) -> tuple[Ints,
         look = pool.looks(own)[0]
     chunks = np.array_split(np.arange(pool.size), pool.size // _CHUNK + 1)
     likeness = np.concatenate([unit_length(pool.looks(c)) @ unit_length(look) for c in chunks])
-    likeness[own] = -np.inf
-    best = np.argsort(-likeness)[: min(count, pool.size - len(own))]
+    listed = np.delete(np.arange(pool.size), np.append(own, pool.derived(find_reserve).positions))
+    best = listed[np.argsort(-likeness[listed])[:count]]
     return pool.frame_ids[best], likeness[best]
 
 
@@ -53,10 +57,11 @@ def clusters(pool: Pool, count: int, shown: int = 12) -> list[Cluster]:
     kmeans.train(directions)
     likeness = directions @ np.asarray(kmeans.centroids).T
     nearest = likeness.argmax(axis=1)
+    listed = ~np.isin(sample, pool.derived(find_reserve).positions)
     found = []
-    for number in np.unique(nearest):
-        members = np.flatnonzero(nearest == number)
+    for number in np.unique(nearest[listed]):
+        members = np.flatnonzero((nearest == number) & listed)
         typical = sample[members[np.argsort(-likeness[members, number])[:shown]]]
-        size = round(len(members) * pool.size / len(sample))
+        size = round(int((nearest == number).sum()) * pool.size / len(sample))
         found.append(Cluster(size, pool.frame_ids[typical].tolist()))
     return sorted(found, key=lambda cluster: -cluster.size)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from nearplane.active.audit import AuditDraw
+from nearplane.active.audit import AuditDraw, find_reserve
 from nearplane.active.judgement import Judgement
 from nearplane.active.model import Model
 from nearplane.active.pool import Pool
@@ -57,6 +57,14 @@ class Project:
     def start_from(self, frame_ids: Collection[int]) -> None:
         self._learn([Pick(frame_id) for frame_id in frame_ids], 0.0)
 
+    def start_from_examples(self, label_id: int, positives: int) -> None:
+        """Begins as an admin would, with a few known positives and four negatives for each."""
+        outside = np.delete(self.pool.frame_ids, self.pool.derived(find_reserve).positions)
+        shuffled = self.rng.permutation(outside)
+        holding = np.isin(shuffled, self.labelled.holding(label_id))
+        start = [*shuffled[holding][:positives], *shuffled[~holding][: 4 * positives]]
+        self.start_from([int(frame_id) for frame_id in start])
+
     def label_batch(self, size: int) -> list[Pick]:
         answered = np.fromiter(self.answers, np.int64)
         request = BatchRequest(
@@ -77,10 +85,3 @@ class Project:
         model = self._trainer.train(self.model)
         training_s = time.perf_counter() - started
         self.versions.append(Version(model, self.labels, len(self.draws), selection_s, training_s))
-
-
-def choose_at_random(
-    pool: Pool, model: Model | None, request: BatchRequest, rng: np.random.Generator
-) -> list[Pick]:
-    left = np.delete(pool.frame_ids, pool.positions(request.unavailable))
-    return [Pick(int(i)) for i in rng.choice(left, min(request.size, len(left)), replace=False)]

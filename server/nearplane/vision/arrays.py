@@ -24,3 +24,14 @@ def fit_area(size: Size, side: int) -> Size:
     """A size with about the shape of `size` and the area of a `side` x `side` square."""
     shape = float(np.clip(size[0] / size[1], 1 / 6, 6)) ** 0.5
     return max(1, round(side * shape)), max(1, round(side / shape))
+
+
+def unit_rows(rows: Floats) -> Floats:
+    scaled: Floats = rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + np.float32(1e-6))
+    return scaled
+
+
+def cell_centres(rows: int, columns: int) -> Floats:
+    """(x, y) of each cell of a grid, in reading order, as shares of its width and height."""
+    x, y = np.meshgrid((np.arange(columns) + 0.5) / columns, (np.arange(rows) + 0.5) / rows)
+    return np.stack([x.ravel(), y.ravel()], axis=1).astype(np.float32)

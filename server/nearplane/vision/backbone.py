@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import torch
 from PIL import Image
 
 from nearplane.vision.arrays import Floats, fit_area
 from nearplane.vision.frames import EncodedFrame
+from nearplane.vision.hierarchy import find_regions
 from nearplane.vision.network import Network
-from nearplane.vision.regions import find_regions
 from nearplane.vision.settings import BackboneSettings
 
 __all__ = ["Backbone", "EncodedFrame"]
@@ -20,7 +19,6 @@ class Backbone:
     """Works on `threads` pictures at once. A picture's result does not depend on the others."""
 
     def __init__(self, settings: BackboneSettings, threads: int) -> None:
-        torch.set_num_threads(1)
         self.settings = settings
         self._network = Network(settings.model)
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="backbone")
@@ -37,8 +35,17 @@ class Backbone:
         return self._network.tokens(self._scale(image, self.settings.frame_px)).vector
 
     def _encode(self, image: Image.Image) -> EncodedFrame:
-        vector, patches, _ = self._network.tokens(self._scale(image, self.settings.region_px))
-        return EncodedFrame(vector, patches.astype(np.float16), find_regions(patches))
+        picture = self._scale(image, self.settings.region_px)
+        tokens = self._network.tokens(picture)
+        patches = tokens.patches.reshape(-1, self._network.width)
+        steps = np.abs(patches).max(axis=0) / 127 + 1e-9
+        return EncodedFrame(
+            vector=tokens.vector,
+            patch_levels=(patches / steps).round().astype(np.int8),
+            patch_steps=steps,
+            attention=tokens.attention / tokens.attention.sum(),
+            regions=find_regions(picture, tokens.patches, tokens.keys),
+        )
 
     def _scale(self, image: Image.Image, side_px: int) -> Image.Image:
         patch_px = self._network.patch_px

@@ -5,16 +5,35 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nearplane.vision.arrays import Floats
+from nearplane.vision.arrays import Floats, cell_centres, unit_rows
 from nearplane.vision.regions import Regions
+
+_AFFINITY_SCALE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class EncodedFrame:
     vector: Floats  # (d,): the class token
-    patches: NDArray[np.float16]  # (h, w, d)
+    patch_levels: NDArray[np.int8]  # (patches, d), in reading order
+    patch_steps: Floats  # (d,): what one level is worth
+    attention: Floats  # (rows, columns): where the class token looks; sums to 1
     regions: Regions
 
     @property
     def nbytes(self) -> int:
-        return self.vector.nbytes + self.patches.nbytes + self.regions.nbytes
+        arrays = (self.vector, self.patch_levels, self.patch_steps, self.attention)
+        return sum(array.nbytes for array in arrays) + self.regions.nbytes
+
+    def patches(self) -> Floats:
+        """(patches, d)"""
+        return self.patch_levels * self.patch_steps
+
+    def positions(self) -> Floats:
+        """Each patch's (x, y), from 0 to 1."""
+        return cell_centres(*self.attention.shape)
+
+    def affinity(self) -> Floats:
+        """How alike each two patches look, from 0 to 1."""
+        units = unit_rows(self.patches())
+        alike: Floats = np.exp((units @ units.T - 1) / _AFFINITY_SCALE)
+        return alike

@@ -1,23 +1,28 @@
 """Runs DINOv2 on one picture: as int8 in ONNX Runtime on a CPU, and in torch on a GPU."""
 
-import tempfile
-import warnings
+import contextlib
+import hashlib
+import json
+import math
+import os
+import uuid
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import huggingface_hub
 import numpy as np
 import onnxruntime
 import torch
-import transformers
-from onnxruntime.quantization import quant_pre_process, quantize_dynamic
+from huggingface_hub.utils.tqdm import disable_progress_bars
 from PIL import Image
-from torch import Tensor, nn
+from safetensors import safe_open
 
-from nearplane.errors import UnavailableError
+from nearplane.errors import InvalidInputError, UnavailableError
 from nearplane.vision.arrays import Floats
 
+_MODEL_FILES = ("config.json", "model.safetensors")
 _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 _IMAGENET_STD = np.array([0.229, 0.224, 0.225], np.float32) * 255
 
@@ -27,78 +32,76 @@ Runner = Callable[[Floats, Floats], list[Floats]]
 class Tokens(NamedTuple):
     vector: Floats  # (d,): the class token
     patches: Floats  # (rows, columns, d)
+    keys: Floats  # (rows, columns, d): the last layer's, which tell objects apart better
     attention: Floats  # (rows, columns): where the class token looks in the last layer
 
 
 class Network:
     """Safe to call from several threads; each call uses one."""
 
-    def __init__(self, name: str) -> None:
-        model = load_model(name)
-        self.width: int = model.config.hidden_size
-        self.patch_px: int = model.config.patch_size
-        self._embeddings = model.embeddings
-        self._positions = lru_cache(maxsize=32)(self._positions_for)
+    def __init__(self, model: str) -> None:
+        folder = find_model(model)
+        config = json.loads((folder / "config.json").read_text())
+        if config.get("model_type") != "dinov2":
+            raise InvalidInputError(f"{model} is not a DINOv2 model")
+        self.width: int = config["hidden_size"]
+        self.patch_px: int = config["patch_size"]
+        with safe_open(folder / "model.safetensors", "pt") as weights:
+            self._trained_positions = weights.get_tensor("embeddings.position_embeddings")[
+                0
+            ].float()
+        self._positions = lru_cache(maxsize=32)(self._resize_positions)
         if torch.cuda.is_available():
-            self._run = torch_runner(model, "cuda")
+            self._run = torch_runner(folder, "cuda")
         else:
-            self._run = int8_runner(model)
+            self._run = int8_runner(folder)
 
     def tokens(self, picture: Image.Image) -> Tokens:
         """The picture's sides are multiples of `patch_px`."""
-        pixels = (np.asarray(picture) - _IMAGENET_MEAN) / _IMAGENET_STD
-        pixels = np.ascontiguousarray(pixels.transpose(2, 0, 1)[None])
-        tokens, attention = self._run(pixels, self._positions(*picture.size))
         grid = (picture.height // self.patch_px, picture.width // self.patch_px)
-        return Tokens(tokens[0].copy(), tokens[1:].reshape(*grid, -1), attention.reshape(grid))
+        tokens, keys, attention = self._run(to_pixels(picture), self._positions(grid))
+        patches, keys = tokens[1:].reshape(*grid, -1), keys[1:].reshape(*grid, -1)
+        return Tokens(tokens[0].copy(), patches, keys, attention[1:].reshape(grid))
 
-    @torch.no_grad()
-    def _positions_for(self, width: int, height: int) -> Floats:
-        like = torch.empty(1, 0, self.width)
-        positions: Floats = (
-            self._embeddings.interpolate_pos_encoding(like, height, width).cpu().numpy()
-        )
-        return positions
-
-
-def load_model(name: str) -> transformers.Dinov2Model:
-    """From a folder or the cache if it is there, so that only a first start needs the hub."""
-    transformers.logging.disable_progress_bar()
-    for local_files_only in (True, False):
-        try:
-            model: transformers.Dinov2Model = transformers.Dinov2Model.from_pretrained(
-                name,
-                local_files_only=local_files_only,
-                attn_implementation="eager",  # The others do not return the attention.
-                dtype=torch.float32,
-            )
-        except (OSError, ValueError) as error:
-            cause = error
-        else:
-            return model
-    raise UnavailableError(
-        f"The model {name} is not on this machine and cannot be downloaded. Connect to "
-        "huggingface.co once, or give the path of a folder that holds the model"
-    ) from cause
+    def _resize_positions(self, grid: tuple[int, int]) -> Floats:
+        """The model would do this for each picture, and spend a third of its time on it."""
+        first, rest = self._trained_positions[:1], self._trained_positions[1:]
+        side = math.isqrt(len(rest))
+        square = rest.T.reshape(1, -1, side, side)
+        resized = torch.nn.functional.interpolate(square, grid, mode="bicubic")
+        return torch.cat([first, resized[0].flatten(1).T]).numpy()
 
 
-class _Graph(nn.Module):
-    """The model with its position embeddings as an input: resizing them on each call is slow."""
-
-    def __init__(self, model: transformers.Dinov2Model) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, pixels: Tensor, positions: Tensor) -> tuple[Tensor, Tensor]:
-        embeddings = self.model.embeddings
-        tokens = torch.cat([embeddings.cls_token, embeddings.patch_embeddings(pixels)], dim=1)
-        encoded = self.model.encoder(tokens + positions, output_attentions=True)
-        attention = encoded.attentions[-1][0, :, 0, 1:].mean(dim=0)
-        return self.model.layernorm(encoded.last_hidden_state)[0], attention
+def to_pixels(picture: Image.Image) -> Floats:
+    """(1, 3, height, width), scaled as DINOv2 was trained."""
+    pixels = (np.asarray(picture) - _IMAGENET_MEAN) / _IMAGENET_STD
+    return np.ascontiguousarray(pixels.transpose(2, 0, 1)[None])
 
 
-def torch_runner(model: transformers.Dinov2Model, device: str) -> Runner:
-    graph = _Graph(model).to(device)
+def find_model(model: str) -> Path:
+    """The folder with the model's files. The hub is asked only for what the cache lacks."""
+    if Path(model).is_dir():
+        if missing := [name for name in _MODEL_FILES if not Path(model, name).is_file()]:
+            raise UnavailableError(f"The model folder {model} lacks {' and '.join(missing)}")
+        return Path(model)
+    disable_progress_bars()
+    try:
+        for name in _MODEL_FILES:
+            path = huggingface_hub.try_to_load_from_cache(model, name)
+            if not isinstance(path, str):
+                path = huggingface_hub.hf_hub_download(model, name)
+    except Exception as error:  # The hub's client, and the HTTP library under it, raise many types.
+        raise UnavailableError(
+            f"The model {model} is not on this machine and cannot be downloaded. Connect to "
+            "huggingface.co once, or give the path of a folder that holds the model"
+        ) from error
+    return Path(path).parent
+
+
+def torch_runner(folder: Path, device: str) -> Runner:
+    from nearplane.vision.conversion import Graph  # transformers takes seconds to import.
+
+    graph = Graph(folder).to(device)
 
     @torch.inference_mode()
     def run(pixels: Floats, positions: Floats) -> list[Floats]:
@@ -108,25 +111,32 @@ def torch_runner(model: transformers.Dinov2Model, device: str) -> Runner:
     return run
 
 
-def int8_runner(model: transformers.Dinov2Model) -> Runner:
-    """Converts the model, which takes a few seconds."""
-    side = 2 * model.config.patch_size
-    example = (torch.zeros(1, 3, side, side), torch.zeros(1, 5, model.config.hidden_size))
+def int8_runner(folder: Path) -> Runner:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        exact, quantised = Path(folder, "float32.onnx"), Path(folder, "int8.onnx")
-        torch.onnx.export(
-            _Graph(model).eval(),
-            example,
-            exact,
-            input_names=["pixels", "positions"],
-            dynamic_axes={"pixels": {2: "height", 3: "width"}, "positions": {1: "tokens"}},
-            opset_version=20,
-            dynamo=False,
-        )
-        quant_pre_process(exact, exact, skip_optimization=True, skip_symbolic_shape=True)
-        # Weights get 7 bits, since 8 overflow on CPUs without VNNI instructions.
-        quantize_dynamic(exact, quantised, ["MatMul"], per_channel=True, reduce_range=True)
-        session = onnxruntime.InferenceSession(quantised, options, ["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(_int8_model(folder), options, ["CPUExecutionProvider"])
     return lambda pixels, positions: session.run(None, {"pixels": pixels, "positions": positions})
+
+
+def _int8_model(folder: Path) -> bytes:
+    """Converting takes seconds, so the result is kept beside the hub's cache."""
+    weights = (folder / "model.safetensors").resolve()
+    recipe = Path(__file__).with_name("conversion.py").read_text()
+    identity = (weights, weights.stat().st_mtime_ns, onnxruntime.__version__, recipe)
+    name = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
+    cached = Path(huggingface_hub.constants.HF_ASSETS_CACHE, "nearplane", f"{name}.onnx")
+    with contextlib.suppress(OSError):
+        return cached.read_bytes()
+
+    from nearplane.vision.conversion import convert  # transformers takes seconds to import.
+
+    converted = convert(folder)
+    with contextlib.suppress(OSError):  # A read-only cache only makes the next start slower.
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        partial = cached.with_suffix(f".{uuid.uuid4().hex}")
+        with partial.open("wb") as file:
+            file.write(converted)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(cached)
+    return converted

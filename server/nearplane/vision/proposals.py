@@ -3,13 +3,22 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
+from nearplane.errors import InvalidInputError
 from nearplane.vision.arrays import Floats, Mask, Size, coverage
 from nearplane.vision.candidates import Candidates
 from nearplane.vision.frames import EncodedFrame
+from nearplane.vision.regions import Regions
+from nearplane.vision.shapes import measure_shapes
 from nearplane.vision.vsn import Vsn
 
 _CANDIDATES = 16
+_SAME_IOU = 0.5
+_SMALLEST = 0.002  # Of the frame.
+_LEVELS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)  # Of the frame's highest importance.
+_IMPORTANCE_WEIGHT = 3
+_SEED_FIT_WEIGHT = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,26 +28,65 @@ class Proposals:
 
 
 def propose(frame: EncodedFrame, vsn: Vsn) -> Proposals:
-    regions = frame.regions
-    masks = regions.members[:, regions.pieces]
-    iou = Candidates(masks).mutual_iou()
-    scores = regions.means(vsn.importance(frame)) * masks.mean(axis=(1, 2)) ** 0.2
-    kept: list[int] = []
-    for region in np.argsort(-scores):
-        if len(kept) < _CANDIDATES and not (iou[region, kept] > 0.4).any():
-            kept.append(int(region))
-    vectors = np.stack([describe_mask(frame, mask) for mask in masks[kept]])
-    return Proposals(Candidates(masks[kept].repeat(4, axis=1).repeat(4, axis=2)), vectors)
+    affinity = frame.affinity()
+    members = _choose(frame, vsn, affinity, _CANDIDATES)
+    return Proposals(_outlines(frame.regions, members), _describe(frame, members, affinity))
 
 
 def seed_mask(frame: EncodedFrame, vsn: Vsn, size: Size) -> Mask:
     """The mask that a task opens with, (height, width). Never empty."""
-    return propose(frame, vsn).candidates.mask(0, size)
+    return _outlines(frame.regions, _choose(frame, vsn, frame.affinity(), 1)).mask(0, size)
 
 
 def describe_mask(frame: EncodedFrame, mask: Mask) -> Floats:
-    """The mean patch feature under a mask of any resolution, (d,)."""
-    height, width, _ = frame.patches.shape
-    weights = coverage(mask, (width, height))
-    vector: Floats = np.tensordot(weights / weights.sum(), frame.patches.astype(np.float32))
+    """The vector that a candidate would have in the place of `mask`, of any resolution."""
+    if not mask.any():
+        raise InvalidInputError("An empty mask has no vector")
+    regions = frame.regions
+    shares = np.bincount(regions.pieces().ravel(), coverage(mask, regions.size).ravel())
+    shares /= regions.areas
+    members = shares >= shares.max() / 2
+    vector: Floats = _describe(frame, members[None], frame.affinity())[0]
     return vector
+
+
+def _choose(frame: EncodedFrame, vsn: Vsn, affinity: Floats, count: int) -> Mask:
+    """The seed, then the likeliest objects that differ from those before them, (r, pieces)."""
+    regions = frame.regions
+    importance = vsn.piece_importance(frame, affinity)
+    importance = (importance + 1e-9) / (importance.max() + 1e-9)
+    above = [_main_part(regions, importance >= level, importance) for level in _LEVELS]
+    members = np.vstack([regions.members(), above])
+    members = members[members @ regions.areas >= _SMALLEST]
+    shapes = measure_shapes(frame, members, affinity)
+    weights = members * regions.areas
+
+    scores = shapes.objectness() + _IMPORTANCE_WEIGHT * (weights @ importance) / shapes.area
+    shared = weights @ importance**2
+    fit = shared / (shapes.area + regions.areas @ importance**2 - shared)  # A soft IoU.
+    chosen = [int(np.argmax(scores + _SEED_FIT_WEIGHT * np.log(fit + 1e-9)))]
+    while len(chosen) < count:
+        shared = weights @ members[chosen[-1]]
+        scores[shared > _SAME_IOU * (shapes.area + shapes.area[chosen[-1]] - shared)] = -np.inf
+        if np.isneginf(scores).all():
+            break
+        chosen.append(int(scores.argmax()))
+    return members[chosen]
+
+
+def _main_part(regions: Regions, members: Mask, importance: Floats) -> Mask:
+    """The connected part of a set of pieces that holds the most importance."""
+    _, parts = connected_components(regions.contacts[members][:, members], directed=False)
+    main = np.zeros_like(members)
+    main[members] = parts == np.bincount(parts, (importance * regions.areas)[members]).argmax()
+    return main
+
+
+def _outlines(regions: Regions, members: Mask) -> Candidates:
+    return Candidates(np.take(members, regions.pieces(), axis=1))
+
+
+def _describe(frame: EncodedFrame, members: Mask, affinity: Floats) -> Floats:
+    shapes = measure_shapes(frame, members, affinity)
+    vectors: Floats = shapes.cover @ frame.patches() / shapes.cover.sum(axis=1, keepdims=True)
+    return vectors

@@ -1,36 +1,65 @@
-"""The Visual-Spatial Network (Bertasius, Park, Yu and Shi, ICCV 2017) on frozen patch features."""
+"""The Visual-Spatial Network, which learns what is important from frames without labels.
 
-from collections.abc import Callable, Sequence
+Bertasius, Park, Yu and Shi, "Unsupervised Learning of Important Objects from First-Person
+Videos", ICCV 2017. Here the pathways read frozen DINOv2 features.
+"""
+
+import random
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import safetensors.torch
 import torch
+from scipy import ndimage
+from scipy.spatial.distance import cdist
 from torch import nn
 
+from nearplane.errors import InvalidInputError
 from nearplane.vision.arrays import Floats
 from nearplane.vision.frames import EncodedFrame
+from nearplane.vision.pathways import Pathway, pathway_inputs
+from nearplane.vision.prior import Place, estimate_prior, gaussian
 
 MAX_TRAINING_FRAMES = 256
-_STEPS = 300
+_PRIOR_WIDTH = 0.17
+_ANCHOR_WIDTH = 0.3  # Later rounds keep a loose tie to the prior.
+_SPREAD_WIDTH = 0.2
+_SETTLED = 0.8  # The overlap of successive maps at which the rounds stop.
+_REPORTS_APART = 16
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What the paper's ablations vary."""
+
+    spatial: tuple[bool, bool] = (False, True)  # Whether each pathway sees positions.
+    prior: Place | None = None  # None estimates it from the frames.
+    max_alternations: int = 3
 
 
 class Vsn(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, recipe: Recipe = Recipe()) -> None:  # noqa: B008 (it is frozen)
         super().__init__()
-        self.visual = nn.Sequential(nn.Linear(width, 64), nn.ReLU(), nn.Linear(64, 1))
-        self.spatial = nn.Sequential(nn.Linear(width + 2, 64), nn.ReLU(), nn.Linear(64, 1))
-
-    def logits(self, pathway: nn.Module, inputs: torch.Tensor) -> torch.Tensor:
-        logits: torch.Tensor = pathway(inputs if pathway is self.spatial else inputs[:, :-2])
-        return logits[:, 0]
-
-    @torch.no_grad()
-    def predict(self, pathway: nn.Module, frame: EncodedFrame) -> Floats:
-        scores = self.logits(pathway, _inputs(frame).float()).sigmoid()
-        return scores.numpy().reshape(frame.patches.shape[:2])
+        self.visual, self.spatial = (Pathway(width, spatial) for spatial in recipe.spatial)
 
     def importance(self, frame: EncodedFrame) -> Floats:
-        return (self.predict(self.visual, frame) + self.predict(self.spatial, frame)) / 2
+        """From 0 to 1, (h, w) at the frame's working size."""
+        values = self.piece_importance(frame, frame.affinity())[frame.regions.pieces()]
+        smooth: Floats = ndimage.gaussian_filter(values, 1.5).clip(0, 1)
+        return smooth
+
+    def piece_importance(self, frame: EncodedFrame, affinity: Floats) -> Floats:
+        """The pathways' mean, evened out among nearby patches that look alike, (pieces,)."""
+        inputs, positions = pathway_inputs(frame), frame.positions()
+        mean = (self.visual.predict(inputs) + self.spatial.predict(inputs)) / 2
+        apart = cdist(positions, positions, "sqeuclidean").astype(np.float32)
+        weights = affinity**2 * np.exp(-apart / (2 * _SPREAD_WIDTH**2))
+        values: Floats = frame.regions.blend @ (weights @ mean / weights.sum(axis=1))
+        return values
 
     def to_bytes(self) -> bytes:
         return safetensors.torch.save(self.state_dict())
@@ -38,7 +67,7 @@ class Vsn(nn.Module):
     @classmethod
     def from_bytes(cls, data: bytes) -> "Vsn":
         weights = safetensors.torch.load(data)
-        vsn = cls(weights["visual.0.weight"].shape[1])
+        vsn = cls(weights["visual.hidden.weight"].shape[1] - 2)
         vsn.load_state_dict(weights)
         return vsn
 
@@ -47,44 +76,85 @@ def fit_vsn(
     frames: Sequence[EncodedFrame],
     seed: int = 0,
     on_progress: Callable[[float], None] | None = None,
+    recipe: Recipe = Recipe(),  # noqa: B008 (it is frozen)
 ) -> Vsn:
-    torch.manual_seed(seed)
-    frames = [
-        frames[i]
-        for i in np.random.default_rng(seed).permutation(len(frames))[:MAX_TRAINING_FRAMES]
-    ]
-    vsn = Vsn(frames[0].patches.shape[2])
-    inputs = torch.cat([_inputs(frame) for frame in frames])
-    rounds = [(None, vsn.visual), (vsn.visual, vsn.spatial), (vsn.spatial, vsn.visual)]
-    for done, (teacher, student) in enumerate(rounds):
-        maps = (
-            f.regions.project(vsn.predict(teacher, f) if teacher else _prior(f)) for f in frames
-        )
-        targets = torch.from_numpy(np.concatenate([m.ravel() / m.max() for m in maps]))
-        optimizer = torch.optim.AdamW(student.parameters(), 1e-3)
-        for step in range(_STEPS):
-            batch = torch.randint(len(inputs), (1024,))
-            logits = vsn.logits(student, inputs[batch].float())
-            optimizer.zero_grad()
-            nn.functional.binary_cross_entropy_with_logits(logits, targets[batch]).backward()
-            optimizer.step()
-            if on_progress and step % 20 == 0:
-                on_progress((done + step / _STEPS) / len(rounds))
+    """Trains on up to `MAX_TRAINING_FRAMES` of the frames. `on_progress` gets the share done."""
+    if not frames:
+        raise InvalidInputError("The VSN needs at least one frame")
+    sample = random.Random(seed).sample(frames, min(len(frames), MAX_TRAINING_FRAMES))
+    report = on_progress or (lambda share: None)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        vsn = _Rounds(sample, recipe, report).run()
+    report(1.0)
     return vsn
 
 
-def _positions(frame: EncodedFrame) -> Floats:
-    height, width, _ = frame.patches.shape
-    x, y = np.meshgrid((np.arange(width) + 0.5) / width, (np.arange(height) + 0.5) / height)
-    return np.stack([x, y], axis=-1).astype(np.float32)
+class _Rounds:
+    """Cross-pathway supervision: each pathway learns from the other's maps, snapped to regions."""
+
+    def __init__(
+        self, frames: Sequence[EncodedFrame], recipe: Recipe, report: Callable[[float], None]
+    ) -> None:
+        self._frames, self._recipe, self._report = frames, recipe, report
+        self._done = self._calls = 0
+        self._prior = recipe.prior or estimate_prior(frames)
+        self._inputs = torch.cat(self._collect(pathway_inputs(frame) for frame in frames))
+        self._each_inputs = self._inputs.split([frame.attention.size for frame in frames])
+
+    def run(self) -> Vsn:
+        vsn = Vsn(len(self._frames[0].vector), self._recipe)
+        masks = self._segment(_first_guess(frame, self._prior) for frame in self._frames)
+        area = float(np.median([mask.mean() for mask in masks]))
+        maps = self._teach(vsn.visual, masks, area)  # The initial round.
+        for _ in range(self._recipe.max_alternations):
+            before = np.concatenate(maps)
+            maps = self._teach(vsn.spatial, self._segment(self._anchor(maps)), area)  # V2S
+            maps = self._teach(vsn.visual, self._segment(self._anchor(maps)), area)  # S2V
+            after = np.concatenate(maps)
+            if np.minimum(before, after).sum() >= _SETTLED * np.maximum(before, after).sum():
+                break
+        if not self._recipe.max_alternations:
+            vsn.spatial.load_state_dict(vsn.visual.state_dict())
+        return vsn
+
+    def _segment(self, maps: Iterable[Floats]) -> list[Floats]:
+        pairs = zip(self._frames, maps, strict=True)
+        return self._collect(_sharpen(frame.regions.project(values)) for frame, values in pairs)
+
+    def _anchor(self, maps: Sequence[Floats]) -> Iterable[Floats]:
+        for frame, values in zip(self._frames, maps, strict=True):
+            yield values * gaussian(frame.positions(), self._prior, _ANCHOR_WIDTH)
+
+    def _teach(self, student: Pathway, masks: Sequence[Floats], area: float) -> list[Floats]:
+        # Every mask is scaled to one area. A maximum over regions only grows masks, and left to
+        # grow they take in the hands, then the worktop.
+        targets = [np.minimum(mask * area / (mask.mean() + 1e-9), 1) for mask in masks]
+        student.learn(self._inputs, targets, self._pause)
+        self._done += 1
+        return self._collect(student.predict(inputs) for inputs in self._each_inputs)
+
+    def _collect(self, work: Iterable[T]) -> list[T]:
+        results = []
+        for result in work:
+            results.append(result)
+            self._pause()
+        return results
+
+    def _pause(self) -> None:
+        self._calls += 1
+        if self._calls % _REPORTS_APART == 0:
+            self._report(self._done / (1 + 2 * self._recipe.max_alternations))
 
 
-def _prior(frame: EncodedFrame) -> Floats:
-    squared = ((_positions(frame) - (0.6, 0.75)) ** 2).sum(axis=-1)
-    prior: Floats = np.exp(-squared / (2 * 0.15**2)).astype(np.float32)
-    return prior
+def _first_guess(frame: EncodedFrame, prior: Place) -> Floats:
+    """The prior, weighted towards what the backbone attends to."""
+    attention: Floats = ndimage.gaussian_filter(frame.attention, 0.7).ravel()
+    return gaussian(frame.positions(), prior, _PRIOR_WIDTH) * np.sqrt(attention)
 
 
-def _inputs(frame: EncodedFrame) -> torch.Tensor:
-    positions = ((_positions(frame) - 0.5) * 20).astype(np.float16)
-    return torch.from_numpy(np.concatenate([frame.patches, positions], axis=-1)).flatten(0, 1)
+def _sharpen(values: Floats) -> Floats:
+    """From 0 to 1. The projection's floor, which the largest regions give every place, goes."""
+    raised = np.maximum(values - np.median(values), 0)
+    sharp: Floats = (raised / (raised.max() + 1e-9)) ** 2
+    return sharp

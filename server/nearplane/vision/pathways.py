@@ -1,0 +1,58 @@
+"""One pathway of the VSN: a small perceptron over each patch."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from nearplane.vision.arrays import Floats
+from nearplane.vision.frames import EncodedFrame
+
+_HIDDEN = 64
+_POSITION_SCALE = 20  # Or two coordinates are lost among hundreds of features.
+_FEW_ARE_IMPORTANT = -2.0  # The logit to start from.
+# Training stays short on purpose: given longer, a pathway learns its teacher's mistakes too.
+_STEPS = 200
+_BATCH = 512
+_LEARNING_RATE = 1e-3
+
+
+class Pathway(nn.Module):
+    """A spatial pathway sees each patch's position; a visual one sees only its features."""
+
+    position_scale: Tensor
+
+    def __init__(self, width: int, spatial: bool) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(width + 2, _HIDDEN)
+        self.output = nn.Linear(_HIDDEN, 1)
+        nn.init.constant_(self.output.bias, _FEW_ARE_IMPORTANT)
+        self.register_buffer("position_scale", torch.tensor(float(_POSITION_SCALE * spatial)))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        inputs = torch.cat([inputs[:, :-2], inputs[:, -2:] * self.position_scale], dim=1)
+        logits: Tensor = self.output(self.hidden(inputs.float()).relu())
+        return logits[:, 0]
+
+    @torch.no_grad()
+    def predict(self, inputs: Tensor) -> Floats:
+        return self.forward(inputs).sigmoid().numpy()
+
+    def learn(self, inputs: Tensor, targets: Sequence[Floats], pause: Callable[[], None]) -> None:
+        """One round. `targets` holds a map for each frame in `inputs`."""
+        wanted = torch.from_numpy(np.concatenate(targets))
+        optimizer = torch.optim.AdamW(self.parameters())
+        for step in range(_STEPS):
+            optimizer.param_groups[0]["lr"] = _LEARNING_RATE * (1 - step / _STEPS)
+            batch = torch.randint(len(inputs), (_BATCH,))
+            optimizer.zero_grad()
+            logits = self.forward(inputs[batch])
+            nn.functional.binary_cross_entropy_with_logits(logits, wanted[batch]).backward()
+            optimizer.step()
+            pause()
+
+
+def pathway_inputs(frame: EncodedFrame) -> Tensor:
+    """Each patch's features and position, (patches, d + 2), in half precision to save memory."""
+    return torch.from_numpy(np.hstack([frame.patches(), frame.positions() - 0.5])).half()

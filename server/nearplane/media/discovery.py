@@ -42,7 +42,9 @@ def readable_name(name: str) -> str:
 
 
 def find_media(
-    root: Path, on_error: Callable[[OSError], None] | None = None
+    root: Path,
+    on_error: Callable[[OSError], None] | None = None,
+    may_enter: Callable[[Path], bool] = lambda _folder: True,
 ) -> Iterator[MediaFile]:
     """The media files at or below `root`, in name order. Linked folders are entered once."""
     if not root.is_dir():
@@ -51,7 +53,7 @@ def find_media(
     entered: set[Path] = set()
     for folder, subfolders, files in os.walk(root, onerror=on_error, followlinks=True):
         real_folder = Path(folder).resolve()
-        if real_folder in entered or IGNORE_MARKER in files:
+        if real_folder in entered or IGNORE_MARKER in files or not may_enter(Path(folder)):
             subfolders.clear()
             continue
         entered.add(real_folder)

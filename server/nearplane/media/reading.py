@@ -23,6 +23,7 @@ from nearplane.projects.service import lock_project
 from nearplane.store import Store
 
 FRAMES_PER_TURN = 64
+MAX_UNFINISHED_READS = 5
 
 
 @dataclass
@@ -40,16 +41,16 @@ class _Reading:
 def read_some(store: Store, job: ImportJob, pause: Callable[[], None]) -> bool:
     """Reads a few dozen frames. False if no file was left. Safe to repeat after a kill."""
     pending = select(Source).filter_by(job_id=job.id, state="pending").order_by(Source.turn)
-    with store.database.read() as session:
-        sources = session.scalars(pending.limit(FRAMES_PER_TURN)).all()
-    if not sources:
-        return False
-    images = list(takewhile(lambda source: source.kind == "image", sources))
+    with store.database.write() as session:
+        if not (sources := _next_together(session.scalars(pending.limit(FRAMES_PER_TURN)).all())):
+            return False
+        for source in sources:
+            source.unfinished_reads += 1
     with ThreadPoolExecutor(store.settings.worker_threads) as threads:
-        readings = list(threads.map(_identify, images or sources[:1]))
+        readings = list(threads.map(_identify, sources))
         _find_duplicates(store, job, readings)
         fresh = [reading for reading in readings if not (reading.error or reading.is_duplicate)]
-        if images:
+        if sources[0].kind == "image":
             for _ in threads.map(lambda reading: _read_image(store, reading), fresh):
                 pause()
         elif fresh:
@@ -62,11 +63,21 @@ def read_some(store: Store, job: ImportJob, pause: Callable[[], None]) -> bool:
     return True
 
 
+def _next_together(sources: Sequence[Source]) -> Sequence[Source]:
+    """A run of images, or one video, or one file that is suspected of crashing its decoder."""
+    plain = takewhile(
+        lambda source: source.kind == "image" and not source.unfinished_reads, sources
+    )
+    return list(plain) or sources[:1]
+
+
 def _path(source: Source) -> Path:
     return Path(os.fsdecode(source.path))
 
 
 def _identify(source: Source) -> _Reading:
+    if source.unfinished_reads > MAX_UNFINISHED_READS:
+        return _Reading(source, error="The worker stopped each time that it read this file")
     if source.digest:
         return _Reading(source, source.digest)
     try:
@@ -153,6 +164,7 @@ def _record(session: Session, job: ImportJob, readings: Sequence[_Reading]) -> N
         job.frames_read += len(reading.frames)
         project.frame_count += len(reading.frames)
         source.frames_left, source.video_position = frames_left, reading.position
+        source.unfinished_reads = 0
         if reading.is_duplicate:
             source.state = "duplicate"
             job.known_file_count += 1

@@ -23,7 +23,7 @@ _CHUNK = 500
 
 def scan(store: Store, job: ImportJob) -> None:
     """Safe to repeat: a file that has a row gets no second one."""
-    found = _found_sources(store, job)
+    found = (source for root in job.paths for source in _found_sources(store, job, Path(root)))
     files = known = 0
     while chunk := list(islice(found, _CHUNK)):
         with store.database.write() as session:
@@ -40,30 +40,35 @@ def scan(store: Store, job: ImportJob) -> None:
     _estimate_frames(store, job)
 
 
-def _found_sources(store: Store, job: ImportJob) -> Iterator[Source]:
-    for root in map(Path, job.paths):
-        closed_folders: list[OSError] = []
-        for file in find_media(root, closed_folders.append):
-            if job.confined and not is_importable(store.settings, file.path):
-                yield _failed(job, file, "It is a link that leads out of the import folders")
-                continue
-            try:
-                status = file.path.stat()
-            except OSError as error:
-                yield _failed(job, file, f"The file cannot be opened: {error.strerror}")
-            else:
-                is_file = stat.S_ISREG(status.st_mode)  # Reading a pipe would never end.
-                yield new_source(job, file, status) if is_file else _failed(job, file, "Not a file")
-        for closed in closed_folders:
-            name = readable_name(os.path.relpath(closed.filename, root))
-            folder = MediaFile(Path(closed.filename), name, "image")
-            yield _failed(job, folder, f"The folder cannot be opened: {closed.strerror}")
+def _found_sources(store: Store, job: ImportJob, root: Path) -> Iterator[Source]:
+    refused: list[tuple[Path, str]] = []
 
+    def is_allowed(path: Path) -> bool:
+        if job.confined and not is_importable(store.settings, path):
+            refused.append((path, "It is a link that leads out of the import folders"))
+            return False
+        return True
 
-def _failed(job: ImportJob, file: MediaFile, cause: str) -> Source:
-    source = new_source(job, file, None)
-    source.state, source.error = "failed", cause
-    return source
+    def note_closed(error: OSError) -> None:
+        refused.append((Path(error.filename), f"It cannot be opened: {error.strerror}"))
+
+    for file in find_media(root, note_closed, is_allowed):
+        if not is_allowed(file.path):
+            continue
+        try:
+            status = file.path.stat()
+        except OSError as error:
+            note_closed(error)
+            continue
+        if stat.S_ISREG(status.st_mode):
+            yield new_source(job, file, status)
+        else:
+            refused.append((file.path, "It is a pipe or a device, not a file"))
+    for path, cause in refused:
+        name = readable_name(path.name if path == root else path.relative_to(root).as_posix())
+        source = new_source(job, MediaFile(path, name, "image"), None)
+        source.state, source.error = "failed", cause
+        yield source
 
 
 def _record(session: Session, job: ImportJob, found: list[Source]) -> int:

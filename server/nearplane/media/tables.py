@@ -64,6 +64,7 @@ class Source(Table):
     state: Mapped[SourceState] = mapped_column(String, default="pending")
     turn: Mapped[float]  # Random, so that the first frames read are a sample of them all.
     frames_left: Mapped[int] = mapped_column(default=1)  # An estimate, for progress.
+    unfinished_reads: Mapped[int] = mapped_column(default=0)  # The worker died in each.
     # Both are set with the first frame. The claimed name is `name`, numbered if that was taken.
     digest: Mapped[str | None]
     claimed_name: Mapped[str | None]

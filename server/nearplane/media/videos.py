@@ -143,6 +143,8 @@ def _opened(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
             check_size(stream.width, stream.height)
             stream.thread_type = "AUTO"
             yield container, stream
-    except av.FFmpegError as error:
+    except UnreadableMediaError:
+        raise
+    except Exception as error:  # A damaged file breaks PyAV's own checks too, not only FFmpeg's.
         cause = error.strerror if isinstance(error, OSError) else "it is damaged or not a video"
         raise UnreadableMediaError(f"The video cannot be read: {cause}") from error

@@ -221,6 +221,7 @@ def upgrade() -> None:
         sa.Column("state", sa.String(), nullable=False),
         sa.Column("turn", sa.Double(), nullable=False),
         sa.Column("frames_left", sa.Integer(), nullable=False),
+        sa.Column("unfinished_reads", sa.Integer(), nullable=False),
         sa.Column("digest", sa.String(), nullable=True),
         sa.Column("claimed_name", sa.String(), nullable=True),
         sa.Column("video_position", sa.JSON(none_as_null=True), nullable=True),

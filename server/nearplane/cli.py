@@ -111,6 +111,47 @@ def seed_masks(
     run(path, out, train)
 
 
+@app.command()
+def simulate(
+    path: Annotated[
+        Path, typer.Argument(help="Class folders, a CSV file of labels, or images with --masks.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets the figures and the plot.")] = Path(
+        "simulation"
+    ),
+    masks: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A mask for each image, by its stem.")
+    ] = None,
+    label: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Repeat for more. [default: up to 20 of the set's]"),
+    ] = None,
+    budget: Annotated[int, typer.Option(help="Labels for each run, besides the audit.")] = 200,
+    batch: Annotated[int, typer.Option(help="Frames labelled between trainings.")] = 10,
+    positives: Annotated[int, typer.Option(help="Examples known at the start.")] = 2,
+    repeats: Annotated[int, typer.Option(help="Runs for each label.")] = 1,
+    seed: int = 0,
+    textbook: Annotated[
+        bool, typer.Option("--textbook", help="Also select through textbook H-Hash.")
+    ] = False,
+) -> None:
+    """Measure what active selection would save, on a set that is already labelled."""
+    from nearplane.commands.simulate import run
+
+    run(
+        path,
+        out,
+        masks=masks,
+        labels=label or [],
+        budget=budget,
+        batch=batch,
+        positives=positives,
+        repeats=repeats,
+        seed=seed,
+        textbook=textbook,
+    )
+
+
 def _settings(**options: Any) -> "Settings":
     from nearplane.settings import Settings
 

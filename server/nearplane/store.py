@@ -25,6 +25,10 @@ class Store:
     pictures: ObjectStore
 
     @property
+    def picture_folder(self) -> Path:
+        return self.settings.data / "pictures"
+
+    @property
     def uploads(self) -> Path:
         return self.settings.data / "uploads"
 

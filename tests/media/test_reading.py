@@ -1,15 +1,20 @@
+import numpy as np
 import pytest
+from PIL import Image
+from skimage.data import astronaut
 from sqlalchemy import select
 
+from nearplane.learning.encoder import Encoder
 from nearplane.media import reading
 from nearplane.media.scanning import scan
 from nearplane.media.service import import_paths
 from nearplane.media.tables import Frame, Source
 from nearplane.projects.schemas import NewProject
 from nearplane.projects.service import create_project
+from nearplane.projects.tables import Project
 from nearplane.settings import Settings
 from nearplane.store import open_store
-from tests.support.media import counting_video, noise
+from tests.support.media import counting_video, noise, write_video
 
 
 class Crash(BaseException):
@@ -63,3 +68,27 @@ def test_a_video_that_was_still_being_copied_is_read_whole_later(store, tmp_path
     video.write_bytes(whole)
     later, failed = read_all(store, tmp_path)
     assert (len(later), failed) == (len(early) + 10, [])
+
+
+def test_unchanged_video_frames_are_described_once(store, tmp_path, monkeypatch):
+    still = Image.fromarray(astronaut())
+    with_bird = still.copy()
+    with_bird.paste("black", (300, 20, 306, 26))
+    count = reading.FRAMES_PER_TURN + 10  # The still stretch lasts into a second turn.
+    times_ms = [1000 * second for second in range(count + 2)]
+    write_video(tmp_path / "clip.mp4", [still] * count + [with_bird] * 2, times_ms)
+    read_all(store, tmp_path)
+    with store.database.read() as session:
+        project = session.get_one(Project, 1)
+        frames = session.scalars(select(Frame).order_by(Frame.index_in_source)).all()
+    assert [frame.unchanged_since for frame in frames] == [0] * count + [count] * 2
+
+    encoder, described = Encoder(store), []
+    describe = encoder.backbone(project).describe_frames
+    monkeypatch.setattr(
+        encoder.backbone(project),
+        "describe_frames",
+        lambda images: described.extend(images) or describe(images),
+    )
+    vectors = np.vstack([encoder.frame_vectors(project, part) for part in (frames[:9], frames[9:])])
+    assert (len(vectors), len(np.unique(vectors, axis=0)), len(described)) == (count + 2, 2, 2)

@@ -1,8 +1,9 @@
 """Runs a project's backbone on its frames."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
+import numpy as np
 from cachetools import LRUCache
 from PIL import Image
 
@@ -17,7 +18,11 @@ from nearplane.vision.settings import BackboneSettings
 if TYPE_CHECKING:
     from nearplane.vision.backbone import Backbone
 
+Description = TypeVar("Description")
+Look = tuple[int, int]  # A source, and the first of its frames that look the same.
+
 _CACHE_BYTES = 400_000_000
+_CACHED_VECTORS = 10_000
 
 
 class Encoder:
@@ -26,7 +31,8 @@ class Encoder:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._backbones: dict[BackboneSettings, Backbone] = {}
-        self._encoded: LRUCache[int, EncodedFrame] = LRUCache(
+        self._vectors: LRUCache[Look, Floats] = LRUCache(_CACHED_VECTORS)
+        self._encoded: LRUCache[Look, EncodedFrame] = LRUCache(
             _CACHE_BYTES, getsizeof=lambda encoded: encoded.nbytes
         )
 
@@ -48,15 +54,27 @@ class Encoder:
         return vector
 
     def frame_vectors(self, project: Project, frames: Sequence[Frame]) -> Floats:
-        return self.backbone(project).describe_frames(self._pictures(frames))
+        describe = self.backbone(project).describe_frames
+        return np.array(self._once_each(frames, self._vectors, lambda new: list(describe(new))))
 
     def encode(self, project: Project, frames: Sequence[Frame]) -> list[EncodedFrame]:
-        found = {frame.id: self._encoded[frame.id] for frame in frames if frame.id in self._encoded}
-        if missing := [frame for frame in frames if frame.id not in found]:
-            fresh = self.backbone(project).encode(self._pictures(missing))
-            for frame, encoded in zip(missing, fresh, strict=True):
-                found[frame.id] = self._encoded[frame.id] = encoded
-        return [found[frame.id] for frame in frames]
+        return self._once_each(frames, self._encoded, self.backbone(project).encode)
 
-    def _pictures(self, frames: Sequence[Frame]) -> list[Image.Image]:
-        return [load_picture(self._store, frame, DESCRIBED_PX) for frame in frames]
+    def _once_each(
+        self,
+        frames: Sequence[Frame],
+        cache: LRUCache[Look, Description],
+        describe: Callable[[list[Image.Image]], list[Description]],
+    ) -> list[Description]:
+        """A video's unchanged frames share the description of the first of them."""
+        looks = [(frame.source_id, frame.unchanged_since) for frame in frames]
+        found = {look: cache[look] for look in looks if look in cache}
+        missing: dict[Look, Frame] = {}
+        for look, frame in zip(looks, frames, strict=True):
+            if look not in found:
+                missing.setdefault(look, frame)
+        if missing:
+            pictures = [load_picture(self._store, one, DESCRIBED_PX) for one in missing.values()]
+            for look, description in zip(missing, describe(pictures), strict=True):
+                found[look] = cache[look] = description
+        return [found[look] for look in looks]

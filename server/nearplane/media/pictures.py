@@ -10,7 +10,7 @@ from PIL import Image
 
 from nearplane.errors import NotFoundError
 from nearplane.media.tables import Frame
-from nearplane.store import Store
+from nearplane.store import Store, flush_to_disk
 
 THUMBNAIL_PX = 384
 DESCRIBED_PX = 960  # More than the backbone and the region finder look at.
@@ -25,7 +25,9 @@ def to_jpeg(image: Image.Image, quality: int = 93) -> bytes:
 
 
 def save_picture(store: Store, source_id: int, index_in_source: int, image: Image.Image) -> None:
-    store.pictures.put(_key(source_id, index_in_source), to_jpeg(image))
+    key = _key(source_id, index_in_source)
+    store.pictures.put(key, to_jpeg(image))
+    flush_to_disk(store.picture_folder / key)  # obstore leaves that to the system.
 
 
 def picture_bytes(store: Store, frame: Frame) -> bytes:

@@ -16,7 +16,8 @@ from sqlalchemy.orm import Session
 
 from nearplane.errors import UnreadableMediaError
 from nearplane.media import pictures
-from nearplane.media.images import open_upright
+from nearplane.media.images import MAX_SIDE, open_upright
+from nearplane.media.stillness import StillRun
 from nearplane.media.tables import Frame, ImportJob, Source
 from nearplane.media.videos import VideoPosition, sample_frames
 from nearplane.projects.service import lock_project
@@ -105,7 +106,7 @@ def _digest_owners(
 
 def _read_image(store: Store, reading: _Reading) -> None:
     try:
-        _keep(store, reading, open_upright(_path(reading.source)), 0, None)
+        _keep(store, reading, open_upright(_path(reading.source)), 0, None, 0)
     except UnreadableMediaError as error:
         reading.error = str(error)
 
@@ -113,10 +114,12 @@ def _read_image(store: Store, reading: _Reading) -> None:
 def _read_video(store: Store, reading: _Reading, fps: float, pause: Callable[[], None]) -> None:
     before = reading.source.video_position
     after = VideoPosition(**before) if before else None
+    run = _run_so_far(store, reading.source)
     try:
         with closing(sample_frames(_path(reading.source), fps, after)) as samples:
             for position, image in islice(samples, FRAMES_PER_TURN):
-                _keep(store, reading, image, position.index, position.time_s)
+                since = run.first_index(position.index, image)
+                _keep(store, reading, image, position.index, position.time_s, since)
                 if len(reading.frames) == FRAMES_PER_TURN:
                     reading.position = asdict(position)
                 pause()
@@ -124,8 +127,24 @@ def _read_video(store: Store, reading: _Reading, fps: float, pause: Callable[[],
         reading.error = str(error)
 
 
+def _run_so_far(store: Store, source: Source) -> StillRun:
+    """The still run that the last turn at this video ended in."""
+    run = StillRun()
+    changed = select(Frame).filter_by(source_id=source.id, unchanged_since=Frame.index_in_source)
+    with store.database.read() as session:
+        first = session.scalar(changed.order_by(Frame.index_in_source.desc()).limit(1))
+    if first:
+        run.first_index(first.index_in_source, pictures.load_picture(store, first, MAX_SIDE))
+    return run
+
+
 def _keep(
-    store: Store, reading: _Reading, image: Image.Image, index: int, time_s: float | None
+    store: Store,
+    reading: _Reading,
+    image: Image.Image,
+    index: int,
+    time_s: float | None,
+    unchanged_since: int,
 ) -> None:
     source = reading.source
     pictures.save_picture(store, source.id, index, image)
@@ -138,6 +157,7 @@ def _keep(
             height=image.height,
             index_in_source=index,
             time_s=time_s,
+            unchanged_since=unchanged_since,
         )
     )
 

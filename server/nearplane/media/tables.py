@@ -90,4 +90,5 @@ class Frame(Table):
     height: Mapped[int]
     index_in_source: Mapped[int]  # Counts every frame of a video, sampled or not; 0 for an image.
     time_s: Mapped[float | None]  # None for an image.
+    unchanged_since: Mapped[int]  # The index of the source's first frame that looks just the same.
     described: Mapped[bool] = mapped_column(default=False)

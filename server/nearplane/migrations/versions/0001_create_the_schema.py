@@ -261,6 +261,7 @@ def upgrade() -> None:
         sa.Column("height", sa.Integer(), nullable=False),
         sa.Column("index_in_source", sa.Integer(), nullable=False),
         sa.Column("time_s", sa.Double(), nullable=True),
+        sa.Column("unchanged_since", sa.Integer(), nullable=False),
         sa.Column("described", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["job_id"], ["import_jobs.id"], name=op.f("fk_frames_job_id")),
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_frames_project_id")),

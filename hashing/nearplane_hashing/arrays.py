@@ -28,9 +28,9 @@ def zeros(shape: tuple[int, ...], dtype: np.dtype[Any] | type) -> Array:
 
 
 def with_room(array: Array, length: int) -> Array:
-    """`array`, or a longer copy if it is shorter than `length`. It grows by an eighth or more."""
+    """`array`, or a longer copy if it is shorter than `length`. It grows by a sixteenth or more."""
     if length <= len(array):
         return array
-    longer = zeros((max(length, len(array) * 9 // 8), *array.shape[1:]), array.dtype)
+    longer = zeros((max(length, len(array) * 17 // 16), *array.shape[1:]), array.dtype)
     longer[: len(array)] = array
     return longer

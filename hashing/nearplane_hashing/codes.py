@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nearplane_hashing.arrays import Array, Ids, with_room, zeros
-from nearplane_hashing.machine import LANES, NIBBLES, compiled, nibble_dot
+from nearplane_hashing.machine import LANES, NIBBLES, compiled, nibble_dots
 
 LINE = LANES * NIBBLES  # dimensions in a cache line
 
@@ -91,15 +91,6 @@ def whole_weights(normal: Array, codes: Codes) -> tuple[Weights, float]:
 
 
 @compiled
-def coarse_score(codes: Codes, row: int, weights: Weights) -> float:
-    return float(
-        codes.steps[row] * (nibble_dot(codes.coarse, row, weights.values) - weights.middle)
-    )
-
-
-@compiled
-def fine_score(codes: Codes, row: int, weights: Weights) -> float:
-    """What the fine half adds to the coarse score."""
-    return float(
-        codes.steps[row] * (nibble_dot(codes.fine, row, weights.values) - weights.middle) / 16
-    )
+def half_score(half: Array, row: int, weights: Weights) -> float:
+    """The score of a row's coarse half in steps, or of its fine half in sixteenths of a step."""
+    return float(nibble_dots(half, (row,), weights.values)[0] - weights.middle)

@@ -14,7 +14,6 @@ from nearplane_hashing.store import Store, standardised
 
 SAMPLE = 1000  # rows that fit a pair or a centroid
 REFIT_GROWTH = 1.5
-CAP = 2.0
 
 
 @dataclass
@@ -51,21 +50,20 @@ class FittedTable:
     def nearest(
         self, store: Store, normal: Array, offset: float, k: int, hidden: Array, eligible: int
     ) -> Ids:
-        return search(
-            store, self.pages, self.residuals, self.centroid_codes, self.scatter,
-            self.centre, self.units, normal, offset, k, hidden, eligible,
-        )  # fmt: skip
+        unnamed = store[:], self.pages[:], self.residuals[:], self.centroid_codes[:]
+        parts = (*unnamed, self.scatter, self.centre, self.units)
+        return search(parts, normal, offset, k, hidden, eligible)
 
     def insert(self, store: Store, ids: Ids, rng: np.random.Generator) -> None:
         """File the newest rows. A bucket that has grown by half is fitted again, or split."""
         buckets = self._hashed(self.tree, store, ids)
         counts = self.pages.counts + np.bincount(buckets, minlength=self.tree.buckets)
         overgrown = np.flatnonzero(counts > self.limits[: len(counts)])
-        # A query reads every centroid and a fixed number of rows, so both grow as the root.
-        capacity = CAP * np.sqrt(ids[-1] + 1)
+        # A query reads every centroid, so the number of buckets grows only as the pool's root.
+        capacity = 2 * np.sqrt(ids[-1] + 1)
         settled = ~np.isin(buckets, overgrown)
         placed = [(ids[settled], buckets[settled])]
-        for bucket in overgrown:
+        for bucket in overgrown.tolist():
             members = np.append(self.pages.members(bucket), ids[buckets == bucket])
             placed += self._fit(store, bucket, members, capacity, rng)
         ids, buckets = (np.concatenate(column) for column in zip(*placed, strict=True))

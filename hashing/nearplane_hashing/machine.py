@@ -6,6 +6,7 @@ Both are portable LLVM IR, which becomes the widest vector instructions that the
 import zlib
 from collections.abc import Callable
 from importlib.resources import files
+from itertools import product
 from typing import Any, TypeVar, cast
 
 import numba
@@ -29,7 +30,8 @@ def compiled(function: Function) -> Function:
     # cache after the function, so a digest of the whole package there keeps upgrades safe.
     function.__qualname__ += f"_{_SOURCE_DIGEST:x}"
     # Sums may be reordered, which vectorises them; infinities keep their meaning.
-    options = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy", "nogil": True}
+    fastmath = {"reassoc", "contract", "nsz"}
+    options: dict[str, Any] = {"fastmath": fastmath, "error_model": "numpy", "nogil": True}
     try:
         return cast(Function, numba.njit(function, cache=True, **options))
     except RuntimeError:  # Neither the package's folder nor the user's cache is writable.
@@ -57,39 +59,46 @@ def _prefetch(_typing: Any, array: Any, _index: Any) -> Any:
     return types.void(array, types.intp), generate
 
 
-def _nibble_dot(_typing: Any, words: Any, _index: Any, weights: Any) -> Any:
-    """nibble_dot(words, row, weights): the sum of each 4-bit value of a row times its weight.
+def _nibble_dots(_typing: Any, words: Any, rows: Any, weights: Any) -> Any:
+    """nibble_dots(words, rows, weights): for a tuple of rows, each one's nibbles times the weights.
 
-    Nibble p of word j of cache line c has the int16 weight `weights[(c * NIBBLES + p) * LANES + j]`.
+    Nibble p of word j of line c has the int16 weight `weights[(c * NIBBLES + p) * LANES + j]`.
+    Several rows at once keep the multipliers busy.
     """
     line, wide, sums = (ir.VectorType(*of) for of in ((_WORD, LANES), (_INT, LANES), (_INT, 16)))
     evens, odds = (sums(list(range(first, LANES, 2))) for first in (0, 1))
 
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         def load(start: Any, index: Any) -> Any:
             lines = builder.bitcast(start, line.as_pointer())
             return builder.load(builder.gep(lines, [index]), align=2)
 
-        start, length = _row(context, builder, words, *arguments[:2])
-        number = length.type
+        numbers = cgutils.unpack_tuple(builder, arguments[1])
+        spans = [_row(context, builder, words, arguments[0], row) for row in numbers]
+        totals = [cgutils.alloca_once_value(builder, sums(None)) for _ in spans]
+        number = numbers[0].type
         first_weight, _ = _row(context, builder, weights, arguments[2], number(0))
-        total = cgutils.alloca_once_value(builder, sums(None))
-        with cgutils.for_range(builder, builder.udiv(length, number(2 * LANES))) as loop:
-            packed = load(start, loop.index)
-            for place in range(NIBBLES):
-                values = builder.and_(builder.lshr(packed, line(4 * place)), line(15))
+        with cgutils.for_range(builder, builder.udiv(spans[0][1], number(2 * LANES))) as loop:
+            for place, ((start, _), total) in product(
+                range(NIBBLES), zip(spans, totals, strict=True)
+            ):
+                shifted = builder.lshr(load(start, loop.index), line(4 * place))
+                values = builder.sext(builder.and_(shifted, line(15)), wide)
                 index = builder.add(builder.mul(loop.index, number(NIBBLES)), number(place))
-                factors = builder.sext(load(first_weight, index), wide)
-                terms = builder.mul(builder.sext(values, wide), factors)
+                terms = builder.mul(values, builder.sext(load(first_weight, index), wide))
                 # Adding neighbours lets x86 multiply and add in one instruction.
                 pairs = [builder.shuffle_vector(terms, terms, half) for half in (evens, odds)]
                 builder.store(builder.add(builder.load(total), builder.add(*pairs)), total)
         kind = ir.FunctionType(_INT, [sums])
         add = cgutils.get_or_insert_function(builder.module, kind, "llvm.vector.reduce.add.v16i32")
-        return builder.call(add, [builder.load(total)])
+        dots = [builder.call(add, [builder.load(total)]) for total in totals]
+        return context.make_tuple(builder, signature.return_type, dots)
 
-    return types.int32(words, types.intp, weights), generate
+    count = len(rows)
+    return types.UniTuple(types.int32, count)(
+        words, types.UniTuple(types.intp, count), weights
+    ), generate
 
 
-prefetch = intrinsic(_prefetch)
-nibble_dot = intrinsic(_nibble_dot)
+prefetch: Any = intrinsic(_prefetch)
+nibble_dots: Any = intrinsic(_nibble_dots)

@@ -7,7 +7,7 @@ import numpy as np
 from nearplane_hashing.arrays import Array, Ids, with_room
 from nearplane_hashing.machine import compiled
 
-PAGE = 32  # slots; slot s is place s % PAGE of page s // PAGE
+PAGE = 64  # slots; slot s is place s % PAGE of page s // PAGE
 EMPTY = -1
 
 

@@ -1,4 +1,4 @@
-"""Two-bit sign codes [u.x > s, v.x > t], each pair fitted to the rows that share the code so far."""
+"""Two-bit sign codes [u.x > s, v.x > t], each pair fitted to the rows that share a prefix."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ ROTATION_ROUNDS = 5
 
 
 class SignTree(NamedTuple):
-    """Every bucket is a node. One that has been split holds no rows, and four others follow it.
+    """A row follows links from the root, taking two bits at each pair, until it meets a bucket.
 
     A link is a pair's number, or `~bucket`. `links[0]` is the root, and `links[1 + 4 * p + code]`
     is where that code of pair p leads.
@@ -26,7 +26,7 @@ class SignTree(NamedTuple):
         return 1 + 3 * (len(self.links) // 4)
 
     def split(self, bucket: int, pair: Array) -> tuple["SignTree", list[int]]:
-        """Divide a bucket by a new pair. Returns the tree, and the bucket of each of the 4 codes."""
+        """Divide a bucket by a new pair. Returns the tree, and the bucket of each code."""
         number = len(self.links) // 4
         pairs = with_room(self.pairs, number + 1)
         pairs[number] = pair

@@ -44,15 +44,16 @@ class TextbookTable:
 
     @classmethod
     def empty(
-        cls, store: Store, size: int, rng: np.random.Generator, collisions: int = COLLISIONS
+        cls, store: Store, size: int, rng: np.random.Generator, shape: tuple[int, int] | None = None
     ) -> Self:
+        """`shape` is the number of tables, and of pairs in a key."""
         sample = store.take(rng.integers(size, size=4000)).astype(np.float64)
         centre = sample.mean(axis=0)
         radius = np.hypot.reduce(sample - centre, axis=None) / np.sqrt(len(sample))
-        pairs = round(np.log2(size * TABLES / collisions) / 2)
-        projections = rng.standard_normal((TABLES, pairs, 2, len(centre) + 1), np.float32)
+        tables, pairs = shape or (TABLES, round(np.log2(size * TABLES / COLLISIONS) / 2))
+        projections = rng.standard_normal((tables, pairs, 2, len(centre) + 1), np.float32)
         units = np.full(len(centre), radius or 1.0)
-        return cls(centre, units, projections, no_pages(TABLES * 4**pairs))
+        return cls(centre, units, projections, no_pages(tables * 4**pairs))
 
     def insert(self, store: Store, ids: Ids, rng: np.random.Generator) -> None:
         buckets = np.empty((len(ids), len(self.projections)), np.int64)

@@ -1,0 +1,89 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import nearplane_hashing
+from nearplane_hashing import DamagedIndexError, HyperplaneIndex
+from tests.hashing.pools import clustered, mean_near_share, planes
+
+
+@pytest.mark.parametrize("hashing", ["fitted", "textbook"])
+@pytest.mark.parametrize("rows", [0, 100, 50_000])
+def test_a_loaded_index_goes_on_as_the_original_does(pool, tmp_path, hashing, rows):
+    original = HyperplaneIndex.build(pool[:rows].astype(np.float16), seed=5, hashing=hashing)
+    original.save(tmp_path)
+    for more in np.split(clustered(30_000, seed=4), 2):
+        loaded = HyperplaneIndex.load(tmp_path)
+        for index in (original, loaded):
+            index.remove(index.add(more)[::7])
+        loaded.save(tmp_path)
+        for index in (loaded, HyperplaneIndex.load(tmp_path)):
+            assert (len(index), index.size) == (len(original), original.size)
+            for w, b in planes(pool, 4):
+                assert np.array_equal(index.nearest(w, b), original.nearest(w, b))
+
+
+def test_changes_reach_the_folder_only_through_save(index, saved, pool):
+    before = (saved / "index.bin").read_bytes()
+    index.remove(range(1000))
+    index.add(pool[:100])
+    assert (saved / "index.bin").read_bytes() == before
+
+
+def test_a_failed_save_leaves_the_old_index(tmp_path, monkeypatch):
+    index = HyperplaneIndex.build(np.eye(3))
+    index.save(tmp_path)
+    index.add(np.eye(3))
+
+    def full_disk(_descriptor):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        index.save(tmp_path)
+    assert len(HyperplaneIndex.load(tmp_path)) == 3
+    assert [file.name for file in tmp_path.iterdir()] == ["index.bin"]
+
+
+def test_a_file_cut_anywhere_is_a_clear_error(tmp_path):
+    HyperplaneIndex.build(np.eye(3)).save(tmp_path)
+    whole = (tmp_path / "index.bin").read_bytes()
+    for length in range(len(whole)):
+        (tmp_path / "index.bin").write_bytes(whole[:length])
+        with pytest.raises(DamagedIndexError, match="cut off"):
+            HyperplaneIndex.load(tmp_path)
+        assert (tmp_path / "index.bin").stat().st_size == length
+
+
+def test_a_build_from_a_memory_map(pool, tmp_path):
+    np.save(tmp_path / "pool.npy", pool)
+    index = HyperplaneIndex.build(np.load(tmp_path / "pool.npy", mmap_mode="r"))
+    assert mean_near_share(index, pool) >= 0.9
+
+
+def test_the_size_of_a_float16_row(tmp_path):
+    rows = clustered(200_000, seed=0, dimension=384).astype(np.float16)
+    HyperplaneIndex.build(rows).save(tmp_path)
+    assert (tmp_path / "index.bin").stat().st_size / len(rows) <= 2 * 384 + 450
+
+
+def test_it_runs_where_no_cache_can_be_written(tmp_path):
+    package = tmp_path / "nearplane_hashing"
+    source = Path(nearplane_hashing.__file__).parent
+    shutil.copytree(source, package, ignore=shutil.ignore_patterns("__pycache__"))
+    # A file in the place of a folder stops even root from writing there.
+    (package / "__pycache__").touch()
+    blocked = str(package / "__pycache__")
+    environment = {**os.environ, "XDG_CACHE_HOME": blocked, "HOME": blocked, "NUMBA_CACHE_DIR": ""}
+    script = (
+        "import nearplane_hashing as h; print(h.__file__);"
+        "print(h.HyperplaneIndex.build([[3.0], [1.0]]).nearest([1.0], 0.0))"
+    )
+    command = [sys.executable, "-c", script]
+    output = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+    assert output.splitlines() == [str(package / "__init__.py"), "[1 0]"]

@@ -4,12 +4,15 @@ import os
 import random
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 from rich.console import Console
 from rich.progress import Progress
+from threadpoolctl import threadpool_limits
 
 from nearplane.errors import InvalidInputError, UnreadableMediaError
 from nearplane.media.discovery import IGNORE_MARKER, MediaFile, find_media
@@ -18,19 +21,23 @@ from nearplane.vision.arrays import Size, resize_map
 from nearplane.vision.backbone import Backbone
 from nearplane.vision.frames import EncodedFrame
 from nearplane.vision.settings import BackboneSettings
-from nearplane.vision.vsn import MAX_TRAINING_FRAMES, fit_vsn
+from nearplane.vision.vsn import fit_vsn
+
+_TRAINING_FRAMES = 512
 
 
 def run(path: Path, out: Path, train: Path | None) -> None:
     """Fits the VSN on a sample of `path` and `train`, and writes a map for each image in `path`."""
-    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     images = _find_images(path, console)
     extra = _find_images(train, console) if train else []
-    inputs = list({file.path.resolve(): file for file in extra + images}.values())
+    inputs = _own_first(images, extra)
     targets = {file: out / name for file, name in zip(images, _map_names(images), strict=True)}
     _refuse_overwrites(list(targets.values()), inputs)
     _make_folder(out, scanned=[path, train or path])
-    backbone = Backbone(BackboneSettings(), threads=min(os.cpu_count() or 1, 8))
+    threads = min(os.cpu_count() or 1, 8)
+    backbone = Backbone(BackboneSettings(), threads)
+    sample: dict[MediaFile, tuple[EncodedFrame, Size]] = {}
     failed: set[MediaFile] = set()
 
     def encode(file: MediaFile) -> tuple[EncodedFrame, Size] | None:
@@ -42,27 +49,37 @@ def run(path: Path, out: Path, train: Path | None) -> None:
             return None
         return backbone.encode([image])[0], image.size
 
-    with Progress(console=console) as progress:
-        sample: dict[MediaFile, tuple[EncodedFrame, Size]] = {}
-        reading = progress.add_task("Reading", total=min(len(inputs), MAX_TRAINING_FRAMES))
-        for file in random.Random(0).sample(inputs, len(inputs)):
-            if len(sample) < MAX_TRAINING_FRAMES and (encoded := encode(file)):
-                sample[file] = encoded
-                progress.advance(reading)
+    def write(file: MediaFile) -> None:
+        if file not in failed and (encoded := sample.get(file) or encode(file)):
+            frame, size = encoded
+            levels = (resize_map(vsn.importance(frame), size) * 255).round().astype(np.uint8)
+            _write_map(Image.fromarray(levels), targets[file])
+
+    # Work is shared out by picture, so numeric libraries need no threads of their own.
+    with (
+        Progress(console=console) as bars,
+        ThreadPoolExecutor(threads) as pool,
+        threadpool_limits(1),
+    ):
+        wanted = min(len(inputs), _TRAINING_FRAMES)
+        reading, unread = bars.add_task("Reading", total=wanted), iter(inputs)
+        while files := list(islice(unread, wanted - len(sample))):
+            for file, encoded in zip(files, pool.map(encode, files), strict=True):
+                if encoded:
+                    sample[file] = encoded
+                    bars.advance(reading)
         if failed.issuperset(images):
             raise InvalidInputError(f"No image in {path} can be read")
-        progress.update(reading, total=len(sample))
+        bars.update(reading, total=len(sample))
 
-        learning = progress.add_task("Learning", total=1)
+        learning = bars.add_task("Learning", total=1)
         vsn = fit_vsn(
             [frame for frame, _ in sample.values()],
-            on_progress=lambda share: progress.update(learning, completed=share),
+            on_progress=lambda share: bars.update(learning, completed=share),
         )
-        for file in progress.track(images, description="Writing"):
-            if file not in failed and (encoded := sample.get(file) or encode(file)):
-                frame, size = encoded
-                levels = (resize_map(vsn.importance(frame), size) * 255).round().astype(np.uint8)
-                _write_map(Image.fromarray(levels), targets[file])
+        writing = bars.add_task("Writing", total=len(images))
+        for _ in pool.map(write, images):
+            bars.advance(writing)
 
     written = [file for file in images if file not in failed]
     for file in written:
@@ -82,6 +99,14 @@ def _find_images(root: Path, console: Console) -> list[MediaFile]:
     if not images:
         raise InvalidInputError(f"{root} holds no images")
     return images
+
+
+def _own_first(images: Sequence[MediaFile], extra: Sequence[MediaFile]) -> list[MediaFile]:
+    """The order to sample in: the images to be mapped, shuffled, then the others, shuffled."""
+    own = {file.path.resolve() for file in images}
+    others = [file for file in extra if file.path.resolve() not in own]
+    chance = random.Random(0)
+    return chance.sample(images, len(images)) + chance.sample(others, len(others))
 
 
 def _map_names(images: Sequence[MediaFile]) -> list[str]:

@@ -12,11 +12,15 @@ from nearplane.vision.hierarchy import find_regions
 from nearplane.vision.network import Network
 from nearplane.vision.settings import BackboneSettings
 
-__all__ = ["Backbone", "EncodedFrame"]
+_SPARE_DETAIL = 2  # Quick, coarse shrinking stops at this many times the wanted size.
 
 
 class Backbone:
-    """Works on `threads` pictures at once. A picture's result does not depend on the others."""
+    """Works on `threads` pictures at once. A picture's result does not depend on the others.
+
+    A JPEG that is opened but not yet loaded is decoded in those threads, and only as large as is
+    needed, which is several times faster. That image object is left at the smaller size.
+    """
 
     def __init__(self, settings: BackboneSettings, threads: int) -> None:
         self.settings = settings
@@ -51,4 +55,7 @@ class Backbone:
         patch_px = self._network.patch_px
         columns, rows = fit_area(image.size, side_px // patch_px)
         size = (columns * patch_px, rows * patch_px)
-        return image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
+        drafted = image.draft("RGB", (size[0] * _SPARE_DETAIL, size[1] * _SPARE_DETAIL))
+        box = drafted[1] if drafted else None
+        colour = image if image.mode == "RGB" else image.convert("RGB")
+        return colour.resize(size, Image.Resampling.BICUBIC, box, reducing_gap=_SPARE_DETAIL)

@@ -3,6 +3,7 @@
 import tempfile
 import warnings
 from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
@@ -14,7 +15,7 @@ class Graph(nn.Module):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         transformers.logging.disable_progress_bar()
-        self.model = transformers.Dinov2Model.from_pretrained(
+        self.model: Any = transformers.Dinov2Model.from_pretrained(
             folder, attn_implementation="eager", dtype=torch.float32
         )
         self.eval()
@@ -45,6 +46,7 @@ def convert(folder: Path) -> bytes:
             dynamo=False,  # The newer exporter needs another package.
         )
         quant_pre_process(exact, exact, skip_optimization=True, skip_symbolic_shape=True)
-        # Weights get 7 bits, since 8 can overflow on CPUs without VNNI instructions.
+        # Without VNNI, x86 adds pairs of products in 16 bits, which 8-bit weights can saturate.
+        # `reduce_range` keeps weights within 64, and 2 * 255 * 64 fits.
         quantize_dynamic(exact, quantised, ["MatMul"], per_channel=True, reduce_range=True)
         return quantised.read_bytes()

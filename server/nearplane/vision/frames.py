@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from nearplane.vision.arrays import Floats, cell_centres, unit_rows
 from nearplane.vision.regions import Regions
 
 _AFFINITY_SCALE = 0.2
+_SALIENCE_PATCHES = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,11 @@ class EncodedFrame:
     def positions(self) -> Floats:
         """Each patch's (x, y), from 0 to 1."""
         return cell_centres(*self.attention.shape)
+
+    def salience(self) -> Floats:
+        """The attention on each patch, smoothed, with a mean of 1."""
+        smooth: Floats = ndimage.gaussian_filter(self.attention, _SALIENCE_PATCHES).ravel()
+        return smooth * np.float32(smooth.size)
 
     def affinity(self) -> Floats:
         """How alike each two patches look, from 0 to 1."""

@@ -15,6 +15,7 @@ import huggingface_hub
 import numpy as np
 import onnxruntime
 import torch
+from huggingface_hub import hf_hub_download
 from huggingface_hub.utils.tqdm import disable_progress_bars
 from PIL import Image
 from safetensors import safe_open
@@ -47,9 +48,8 @@ class Network:
         self.width: int = config["hidden_size"]
         self.patch_px: int = config["patch_size"]
         with safe_open(folder / "model.safetensors", "pt") as weights:
-            self._trained_positions = weights.get_tensor("embeddings.position_embeddings")[
-                0
-            ].float()
+            positions = weights.get_tensor("embeddings.position_embeddings")
+        self._trained_positions = positions[0].float()
         self._positions = lru_cache(maxsize=32)(self._resize_positions)
         if torch.cuda.is_available():
             self._run = torch_runner(folder, "cuda")
@@ -87,9 +87,8 @@ def find_model(model: str) -> Path:
     disable_progress_bars()
     try:
         for name in _MODEL_FILES:
-            path = huggingface_hub.try_to_load_from_cache(model, name)
-            if not isinstance(path, str):
-                path = huggingface_hub.hf_hub_download(model, name)
+            cached = huggingface_hub.try_to_load_from_cache(model, name)
+            path = cached if isinstance(cached, str) else hf_hub_download(model, name)
     except Exception as error:  # The hub's client, and the HTTP library under it, raise many types.
         raise UnavailableError(
             f"The model {model} is not on this machine and cannot be downloaded. Connect to "

@@ -1,6 +1,7 @@
 """Where in the frame important objects tend to be."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,11 +10,20 @@ from nearplane.vision.frames import EncodedFrame
 
 Place = tuple[float, float]  # (x, y), from 0 to 1
 
-PAPER_PRIOR: Place = (0.6, 0.75)
-_LEFT_HANDED_PRIOR: Place = (0.4, 0.75)
 _SEARCH_WIDTH = 0.1
 _SEARCH_STEPS = 30
-_AGREEMENT = 0.15
+
+
+@dataclass(frozen=True)
+class Prior:
+    centre: Place
+    width: float
+    sharpness: float  # The power that a taught mask is raised to: more keeps only its core.
+
+
+# What the hands hold is small and lies close to the paper's place. A photo's subject is large.
+FIRST_PERSON = Prior((0.6, 0.75), width=0.15, sharpness=2)
+PHOTOS = Prior((0.5, 0.5), width=0.35, sharpness=1)
 
 
 def gaussian(positions: Floats, centre: Place, width: float) -> Floats:
@@ -22,19 +32,24 @@ def gaussian(positions: Floats, centre: Place, width: float) -> Floats:
     return values
 
 
-def estimate_prior(frames: Sequence[EncodedFrame]) -> Place:
-    """Climbs from the paper's prior to a peak of the footage's attention, by mean shift.
+def estimate_prior(frames: Sequence[EncodedFrame]) -> Prior:
+    """The paper's prior if the backbone's attention peaks low in the middle, else a broad one.
 
-    In head-camera footage that peak lies a little above what the hands hold, so a peak near the
-    paper's prior, or near its mirror image, only confirms it.
+    In head-camera footage that peak lies above what the hands hold, so it only tells the side.
     """
+    x, y = _attention_peak(frames)
+    if y < 0.55 or abs(x - 0.5) > 0.2:
+        return replace(PHOTOS, centre=(x, y))
+    left_handed = x < 0.45
+    return replace(FIRST_PERSON, centre=(0.4, 0.75)) if left_handed else FIRST_PERSON
+
+
+def _attention_peak(frames: Sequence[EncodedFrame]) -> Place:
+    """Climbs from the paper's place, by mean shift."""
     positions = np.concatenate([frame.positions() for frame in frames])
     attention = np.concatenate([frame.attention.ravel() for frame in frames])
-    peak = PAPER_PRIOR
+    peak = FIRST_PERSON.centre
     for _ in range(_SEARCH_STEPS):
         x, y = np.average(positions, 0, attention * gaussian(positions, peak, _SEARCH_WIDTH))
         peak = (float(x), float(y))
-    for known in (PAPER_PRIOR, _LEFT_HANDED_PRIOR):
-        if np.hypot(*np.subtract(peak, known)) < _AGREEMENT:
-            return known
     return peak

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from nearplane.errors import InvalidInputError
-from nearplane.vision.arrays import Floats, Mask, Size, coverage
+from nearplane.vision.arrays import Floats, Mask, Size
 from nearplane.vision.candidates import Candidates
 from nearplane.vision.frames import EncodedFrame
 from nearplane.vision.regions import Regions
+from nearplane.vision.rows import describe_mask, describe_shapes
 from nearplane.vision.shapes import measure_shapes
 from nearplane.vision.vsn import Vsn
 
+__all__ = ["Proposals", "describe_mask", "propose", "seed_mask"]
+
 _CANDIDATES = 16
-_SAME_IOU = 0.5
+_SAME_IOU = 0.6
 _SMALLEST = 0.002  # Of the frame.
 _LEVELS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)  # Of the frame's highest importance.
 _IMPORTANCE_WEIGHT = 3
@@ -24,30 +26,19 @@ _SEED_FIT_WEIGHT = 1.5
 @dataclass(frozen=True, eq=False)
 class Proposals:
     candidates: Candidates  # The first is the seed mask.
-    vectors: Floats  # (r, d)
+    vectors: Floats  # (r, d + 9)
 
 
 def propose(frame: EncodedFrame, vsn: Vsn) -> Proposals:
     affinity = frame.affinity()
     members = _choose(frame, vsn, affinity, _CANDIDATES)
-    return Proposals(_outlines(frame.regions, members), _describe(frame, members, affinity))
+    vectors = describe_shapes(frame, measure_shapes(frame, members, affinity))
+    return Proposals(_outlines(frame.regions, members), vectors)
 
 
 def seed_mask(frame: EncodedFrame, vsn: Vsn, size: Size) -> Mask:
     """The mask that a task opens with, (height, width). Never empty."""
     return _outlines(frame.regions, _choose(frame, vsn, frame.affinity(), 1)).mask(0, size)
-
-
-def describe_mask(frame: EncodedFrame, mask: Mask) -> Floats:
-    """The vector that a candidate would have in the place of `mask`, of any resolution."""
-    if not mask.any():
-        raise InvalidInputError("An empty mask has no vector")
-    regions = frame.regions
-    shares = np.bincount(regions.pieces().ravel(), coverage(mask, regions.size).ravel())
-    shares /= regions.areas
-    members = shares >= shares.max() / 2
-    vector: Floats = _describe(frame, members[None], frame.affinity())[0]
-    return vector
 
 
 def _choose(frame: EncodedFrame, vsn: Vsn, affinity: Floats, count: int) -> Mask:
@@ -56,7 +47,7 @@ def _choose(frame: EncodedFrame, vsn: Vsn, affinity: Floats, count: int) -> Mask
     importance = vsn.piece_importance(frame, affinity)
     importance = (importance + 1e-9) / (importance.max() + 1e-9)
     above = [_main_part(regions, importance >= level, importance) for level in _LEVELS]
-    members = np.vstack([regions.members(), above])
+    members: Mask = np.vstack([regions.members(), above])
     members = members[members @ regions.areas >= _SMALLEST]
     shapes = measure_shapes(frame, members, affinity)
     weights = members * regions.areas
@@ -84,9 +75,3 @@ def _main_part(regions: Regions, members: Mask, importance: Floats) -> Mask:
 
 def _outlines(regions: Regions, members: Mask) -> Candidates:
     return Candidates(np.take(members, regions.pieces(), axis=1))
-
-
-def _describe(frame: EncodedFrame, members: Mask, affinity: Floats) -> Floats:
-    shapes = measure_shapes(frame, members, affinity)
-    vectors: Floats = shapes.cover @ frame.patches() / shapes.cover.sum(axis=1, keepdims=True)
-    return vectors

@@ -7,6 +7,8 @@ import numpy as np
 from nearplane.vision.arrays import Floats, Mask
 from nearplane.vision.frames import EncodedFrame
 
+_USUAL_AREA = 0.067
+
 
 @dataclass(frozen=True, eq=False)
 class Shapes:
@@ -16,12 +18,18 @@ class Shapes:
     raggedness: Floats  # (sets,) outline over the root of area; about 4 for a square
     rim: Floats  # (sets,) the share of its outline that is the frame's border
 
+    @property
+    def size(self) -> Floats:
+        """The log of the area, 0 for that of a usual object."""
+        size: Floats = np.log(self.area / _USUAL_AREA)
+        return size
+
     def objectness(self) -> Floats:
         """Higher for a self-contained, compact thing of middling size, clear of the border."""
         # The weights are rounded from a logistic fit of which regions match an object.
-        size = -0.3 * (np.log(self.area) + 2.7) ** 2
-        score: Floats = size - 3.5 * np.log(self.leak) - np.log(self.raggedness) - 7 * self.rim
-        return score
+        outline = np.log(self.raggedness) + 7 * self.rim
+        score = -0.3 * self.size**2 - 3.5 * np.log(self.leak) - outline
+        return score.astype(np.float32)
 
 
 def measure_shapes(frame: EncodedFrame, members: Mask, affinity: Floats) -> Shapes:

@@ -4,7 +4,6 @@ Bertasius, Park, Yu and Shi, "Unsupervised Learning of Important Objects from Fi
 Videos", ICCV 2017. Here the pathways read frozen DINOv2 features.
 """
 
-import random
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -20,12 +19,13 @@ from nearplane.errors import InvalidInputError
 from nearplane.vision.arrays import Floats
 from nearplane.vision.frames import EncodedFrame
 from nearplane.vision.pathways import Pathway, pathway_inputs
-from nearplane.vision.prior import Place, estimate_prior, gaussian
+from nearplane.vision.prior import Prior, estimate_prior, gaussian
 
-MAX_TRAINING_FRAMES = 256
-_PRIOR_WIDTH = 0.17
-_ANCHOR_WIDTH = 0.3  # Later rounds keep a loose tie to the prior.
+MAX_TRAINING_FRAMES = 256  # For a project, where people wait. Each frame takes about 1 MB.
+_ANCHOR_WIDTHS = 2  # After the first round the tie to the prior is this many times as loose.
+_SALIENCE_POWER = 0.15
 _SPREAD_WIDTH = 0.2
+_SMOOTHING_PX = 4
 _SETTLED = 0.8  # The overlap of successive maps at which the rounds stop.
 _REPORTS_APART = 16
 
@@ -37,19 +37,24 @@ class Recipe:
     """What the paper's ablations vary."""
 
     spatial: tuple[bool, bool] = (False, True)  # Whether each pathway sees positions.
-    prior: Place | None = None  # None estimates it from the frames.
+    prior: Prior | None = None  # None estimates it from the frames.
     max_alternations: int = 3
 
 
 class Vsn(nn.Module):
-    def __init__(self, width: int, recipe: Recipe = Recipe()) -> None:  # noqa: B008 (it is frozen)
+    anchor: torch.Tensor  # (x, y, width)
+    area: torch.Tensor  # The share of a frame that the taught masks cover.
+
+    def __init__(self, width: int, recipe: Recipe = Recipe()) -> None:
         super().__init__()
         self.visual, self.spatial = (Pathway(width, spatial) for spatial in recipe.spatial)
+        self.register_buffer("anchor", torch.zeros(3))
+        self.register_buffer("area", torch.zeros(()))
 
     def importance(self, frame: EncodedFrame) -> Floats:
         """From 0 to 1, (h, w) at the frame's working size."""
         values = self.piece_importance(frame, frame.affinity())[frame.regions.pieces()]
-        smooth: Floats = ndimage.gaussian_filter(values, 1.5).clip(0, 1)
+        smooth: Floats = ndimage.gaussian_filter(values, _SMOOTHING_PX).clip(0, 1)
         return smooth
 
     def piece_importance(self, frame: EncodedFrame, affinity: Floats) -> Floats:
@@ -58,8 +63,17 @@ class Vsn(nn.Module):
         mean = (self.visual.predict(inputs) + self.spatial.predict(inputs)) / 2
         apart = cdist(positions, positions, "sqeuclidean").astype(np.float32)
         weights = affinity**2 * np.exp(-apart / (2 * _SPREAD_WIDTH**2))
-        values: Floats = frame.regions.blend @ (weights @ mean / weights.sum(axis=1))
+        even = weights @ (mean * frame.salience() ** _SALIENCE_POWER) / weights.sum(axis=1)
+        anchored = self.anchored(frame, even)
+        # Halfway to the taught area, so that large, vague maps do not outrank small, sure ones.
+        scale = (self.area.item() / (anchored.mean() + 1e-9)) ** 0.5
+        values: Floats = frame.regions.blend @ (anchored * scale)
         return values
+
+    def anchored(self, frame: EncodedFrame, values: Floats) -> Floats:
+        """Damps the patches' `values` far from the prior."""
+        x, y, width = self.anchor.tolist()
+        return values * gaussian(frame.positions(), (x, y), width)
 
     def to_bytes(self) -> bytes:
         return safetensors.torch.save(self.state_dict())
@@ -76,16 +90,15 @@ def fit_vsn(
     frames: Sequence[EncodedFrame],
     seed: int = 0,
     on_progress: Callable[[float], None] | None = None,
-    recipe: Recipe = Recipe(),  # noqa: B008 (it is frozen)
+    recipe: Recipe = Recipe(),
 ) -> Vsn:
-    """Trains on up to `MAX_TRAINING_FRAMES` of the frames. `on_progress` gets the share done."""
+    """Trains on all of the frames. `on_progress` gets the share done."""
     if not frames:
         raise InvalidInputError("The VSN needs at least one frame")
-    sample = random.Random(seed).sample(frames, min(len(frames), MAX_TRAINING_FRAMES))
     report = on_progress or (lambda share: None)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        vsn = _Rounds(sample, recipe, report).run()
+        vsn = _Rounds(frames, recipe, report).run()
     report(1.0)
     return vsn
 
@@ -106,11 +119,14 @@ class _Rounds:
         vsn = Vsn(len(self._frames[0].vector), self._recipe)
         masks = self._segment(_first_guess(frame, self._prior) for frame in self._frames)
         area = float(np.median([mask.mean() for mask in masks]))
+        vsn.area.fill_(area)
+        vsn.anchor = torch.tensor([*self._prior.centre, self._prior.width * _ANCHOR_WIDTHS])
         maps = self._teach(vsn.visual, masks, area)  # The initial round.
         for _ in range(self._recipe.max_alternations):
             before = np.concatenate(maps)
-            maps = self._teach(vsn.spatial, self._segment(self._anchor(maps)), area)  # V2S
-            maps = self._teach(vsn.visual, self._segment(self._anchor(maps)), area)  # S2V
+            for student in (vsn.spatial, vsn.visual):  # V2S, then S2V.
+                masks = self._segment(map(vsn.anchored, self._frames, maps))
+                maps = self._teach(student, masks, area)
             after = np.concatenate(maps)
             if np.minimum(before, after).sum() >= _SETTLED * np.maximum(before, after).sum():
                 break
@@ -119,12 +135,10 @@ class _Rounds:
         return vsn
 
     def _segment(self, maps: Iterable[Floats]) -> list[Floats]:
-        pairs = zip(self._frames, maps, strict=True)
-        return self._collect(_sharpen(frame.regions.project(values)) for frame, values in pairs)
-
-    def _anchor(self, maps: Sequence[Floats]) -> Iterable[Floats]:
-        for frame, values in zip(self._frames, maps, strict=True):
-            yield values * gaussian(frame.positions(), self._prior, _ANCHOR_WIDTH)
+        return self._collect(
+            _stretch(frame.regions.project(values)) ** self._prior.sharpness
+            for frame, values in zip(self._frames, maps, strict=True)
+        )
 
     def _teach(self, student: Pathway, masks: Sequence[Floats], area: float) -> list[Floats]:
         # Every mask is scaled to one area. A maximum over regions only grows masks, and left to
@@ -147,14 +161,13 @@ class _Rounds:
             self._report(self._done / (1 + 2 * self._recipe.max_alternations))
 
 
-def _first_guess(frame: EncodedFrame, prior: Place) -> Floats:
+def _first_guess(frame: EncodedFrame, prior: Prior) -> Floats:
     """The prior, weighted towards what the backbone attends to."""
-    attention: Floats = ndimage.gaussian_filter(frame.attention, 0.7).ravel()
-    return gaussian(frame.positions(), prior, _PRIOR_WIDTH) * np.sqrt(attention)
+    return gaussian(frame.positions(), prior.centre, prior.width) * np.sqrt(frame.salience())
 
 
-def _sharpen(values: Floats) -> Floats:
+def _stretch(values: Floats) -> Floats:
     """From 0 to 1. The projection's floor, which the largest regions give every place, goes."""
     raised = np.maximum(values - np.median(values), 0)
-    sharp: Floats = (raised / (raised.max() + 1e-9)) ** 2
-    return sharp
+    stretched: Floats = raised / (raised.max() + 1e-9)
+    return stretched

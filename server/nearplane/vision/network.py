@@ -40,7 +40,7 @@ class Tokens(NamedTuple):
 class Network:
     """Safe to call from several threads; each call uses one."""
 
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, device: str | None = None) -> None:
         folder = find_model(model)
         config = json.loads((folder / "config.json").read_text())
         if config.get("model_type") != "dinov2":
@@ -51,10 +51,8 @@ class Network:
             positions = weights.get_tensor("embeddings.position_embeddings")
         self._trained_positions = positions[0].float()
         self._positions = lru_cache(maxsize=32)(self._resize_positions)
-        if torch.cuda.is_available():
-            self._run = torch_runner(folder, "cuda")
-        else:
-            self._run = int8_runner(folder)
+        device = device or ("cuda" if torch.cuda.is_available() else "cpu")
+        self._run = int8_runner(folder) if device == "cpu" else torch_runner(folder, device)
 
     def tokens(self, picture: Image.Image) -> Tokens:
         """The picture's sides are multiples of `patch_px`."""
@@ -113,11 +111,11 @@ def torch_runner(folder: Path, device: str) -> Runner:
 def int8_runner(folder: Path) -> Runner:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(_int8_model(folder), options, ["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(int8_model(folder), options, ["CPUExecutionProvider"])
     return lambda pixels, positions: session.run(None, {"pixels": pixels, "positions": positions})
 
 
-def _int8_model(folder: Path) -> bytes:
+def int8_model(folder: Path) -> bytes:
     """Converting takes seconds, so the result is kept beside the hub's cache."""
     weights = (folder / "model.safetensors").resolve()
     recipe = Path(__file__).with_name("conversion.py").read_text()

@@ -1,11 +1,17 @@
-import shutil
 from itertools import count
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.people import PASSWORD, PATIENCE_MS, Visitor
-from tests.support.server import Api, Server
+from tests.browser.people import (
+    PASSWORD,
+    PATIENCE_MS,
+    Visitor,
+    launch_chromium,
+    new_account,
+    ready_project,
+)
+from tests.support.server import Server
 
 expect.set_options(timeout=PATIENCE_MS)
 _serials = count(1)
@@ -14,9 +20,7 @@ _serials = count(1)
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        # With no Chromium on PATH this is None, which means Playwright's own.
-        path = shutil.which("chromium") or shutil.which("chromium-browser")
-        yield playwright.chromium.launch(executable_path=path)
+        yield launch_chromium(playwright)
 
 
 @pytest.fixture(scope="package")
@@ -30,15 +34,8 @@ def server(tmp_path_factory, photos):
 
 @pytest.fixture(scope="package")
 def new_project(server):
-    """Makes a project of `files`, a map of names to bytes, and returns its id once it is ready."""
-
     def make(files, **fields):
-        body = {"name": f"project {next(_serials)}", **fields}
-        project_id = server.api.call("POST", "/projects", body)["id"]
-        if files:
-            server.api.upload(project_id, files)
-            server.api.wait_for_import(project_id)
-        return project_id
+        return ready_project(server.api, files, **{"name": f"project {next(_serials)}", **fields})
 
     return make
 
@@ -80,10 +77,7 @@ def new_person(server, visit):
 
     def make(*project_ids, role="annotator", signed_in=True):
         name = f"{role} {next(_serials)}"
-        body = {"username": name, "password": PASSWORD, "role": role, "project_ids": project_ids}
-        user = server.api.call("POST", "/users", body)
-        token = server.api.call("POST", "/tokens", {"name": name, "user_id": user["id"]})["token"]
-        visitor = visit(server.url, name, Api(server.url, token))
+        visitor = visit(server.url, name, new_account(server, name, role, project_ids))
         made.append((visitor, project_ids))
         if signed_in:
             visitor.sign_in_unseen()

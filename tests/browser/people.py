@@ -1,8 +1,12 @@
 """Drives the web UI as a person does: with a pointer and a keyboard."""
 
+import shutil
+
 import numpy as np
 from playwright.sync_api import expect
 from pycocotools import mask as coco
+
+from tests.support.server import Api, wait_for
 
 PASSWORD = "a test password"
 PATIENCE_MS = 300_000  # Only a failing test waits this long.
@@ -13,6 +17,41 @@ _SET_HIDDEN = """hidden => {
     Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
     document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
 }"""
+
+# A toast goes after a few seconds, which a test on a busy machine could miss.
+_KEEP_TOASTS = """
+window.toasts = new Set();
+new MutationObserver(() => toasts.add(document.querySelector(".toasts")?.textContent ?? ""))
+    .observe(document, { childList: true, subtree: true });
+"""
+
+
+def launch_chromium(playwright):
+    # With no Chromium on PATH this is None, which means Playwright's own.
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    return playwright.chromium.launch(executable_path=path)
+
+
+def new_account(server, name, role, project_ids=()):
+    """Returns a REST client that acts as the new person."""
+    body = {"username": name, "password": PASSWORD, "role": role, "project_ids": project_ids}
+    user = server.api.call("POST", "/users", body)
+    token = server.api.call("POST", "/tokens", {"name": name, "user_id": user["id"]})["token"]
+    return Api(server.url, token)
+
+
+def ready_project(api, files, **fields):
+    """Makes a project of `files`, a map of names to bytes, and returns its id once it is ready."""
+    project_id = api.call("POST", "/projects", fields)["id"]
+    if files:
+        api.upload(project_id, files)
+        api.wait_for_import(project_id)
+        assert [job["error"] for job in api.all_items(f"/projects/{project_id}/jobs")] == [None]
+    return project_id
+
+
+def expect_toast(page, text):
+    wait_for(lambda: text in page.evaluate("[...toasts].join()"), f"the toast {text!r}")
 
 
 def pixels(rle):
@@ -47,6 +86,7 @@ class Visitor:
         self.faults = []
         self.context = browser.new_context(base_url=url, viewport={"width": 1280, "height": 800})
         self.context.set_default_timeout(PATIENCE_MS)
+        self.context.add_init_script(_KEEP_TOASTS)
         self.context.on("weberror", lambda error: self.faults.append(error.error.message))
         self.context.on("console", self._note_refusal)
         self.page = self.context.new_page()

@@ -39,6 +39,9 @@ def test_a_new_project_takes_a_folder_and_lists_the_bad_file(server, admin, phot
     page.get_by_label("Name").fill(MARKUP)
     page.get_by_label("Labels").fill(f"cat\n\n{MARKUP}\n")
     page.get_by_label("Say yes or no").check()
+    page.mouse.click(5, 300)  # A stray click beside the form loses nothing.
+    page.get_by_text("Advanced").click()
+    page.get_by_label("Use textbook H-Hash").check()
     page.get_by_role("button", name="Create project").click()
 
     with page.expect_file_chooser() as chooser:
@@ -55,6 +58,7 @@ def test_a_new_project_takes_a_folder_and_lists_the_bad_file(server, admin, phot
     assert {frame["name"] for frame in frames} == {"a/1.jpg", "é 한글 #1%.JPG"}
 
     page.get_by_role("link", name="Settings").click()
+    expect(page.get_by_role("region", name="General")).to_contain_text("textbook H-Hash")
     page.get_by_label("New labels").fill("dog")
     page.get_by_role("button", name="Add labels").click()
     labels = page.get_by_role("region", name="Labels").get_by_role("listitem")

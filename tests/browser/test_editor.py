@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageOps
 from playwright.sync_api import expect
 
-from tests.browser.people import box_mask, pixels
+from tests.browser.people import box_mask, expect_toast, pixels
 
 QUARTER_COLOURS = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 0)]], np.uint8)
 
@@ -109,10 +109,10 @@ def test_nothing_here_is_an_answer_and_a_skip_is_not(editor):
 def test_a_stray_key_neither_drops_a_drawing_nor_submits_an_empty_one(editor):
     task = editor.task
     editor.press("Delete", "Enter")
-    expect(editor.page.get_by_text("Nothing is marked").first).to_be_visible()
+    expect_toast(editor.page, "Nothing is marked")
     editor.draw_box(10, 10, 50, 50)
     editor.press("x", "s")
-    expect(editor.page.get_by_text("That would drop what you drew").first).to_be_visible()
+    expect_toast(editor.page, "That would drop what you drew")
     answer = editor.submit()
     assert (answer["task_id"], len(answer["objects"])) == (task["id"], 1)
 
@@ -149,6 +149,23 @@ def test_help_lists_the_keys_and_takes_them_while_open(editor):
     expect(editor.objects).to_have_count(1)
     editor.page.get_by_role("button", name="Eraser").hover()
     expect(editor.page.get_by_role("tooltip")).to_have_text("EraserE")
+
+
+def test_a_short_window_keeps_every_way_to_end_a_task_in_sight(editor):
+    editor.page.set_viewport_size({"width": 1024, "height": 500})
+    for name in ("Accept the seed", "Nothing here", "Skip"):
+        expect(editor.page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
+
+
+def test_a_frame_whose_picture_fails_can_only_be_skipped(editor):
+    task = editor.task
+    editor.page.route(f"**{task['frame']['image_url']}", lambda route: route.fulfill(status=404))
+    editor.page.reload()
+    expect(editor.page.get_by_text("This could not be loaded")).to_be_visible()
+    editor.press("Enter", "x")
+    editor.finish("s")
+    editor.expect_saved()
+    assert editor.api.call("GET", f"/tasks/{task['id']}")["state"] == "skipped"
 
 
 def quarters_jpeg(width, height, orientation):

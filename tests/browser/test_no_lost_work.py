@@ -3,7 +3,7 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import Error, expect
 
-from tests.browser.people import Workplace, box_mask, pixels
+from tests.browser.people import Workplace, box_mask, expect_toast, pixels
 from tests.support.server import wait_for
 
 BOX = (30, 40, 130, 160)
@@ -93,6 +93,17 @@ def test_a_refused_submit_is_kept_with_the_reason(editor):
     editor.page.unroute(ANSWERS)
     editor.page.get_by_role("button", name="Try again now").click()
     assert_is_the_drawing(editor.answer_to(task), task)
+
+
+def test_a_drawing_is_submitted_although_the_browsers_storage_is_full(editor):
+    editor.page.evaluate("""() => {
+        for (let size = 2 ** 23, key = 0; size >= 1; key++) {
+            try { localStorage.setItem(key, "x".repeat(size)); } catch { size /= 2; }
+        }
+    }""")
+    task = draw(editor)
+    expect_toast(editor.page, "storage is full")
+    assert_is_the_drawing(editor.submit(), task)
 
 
 def test_the_next_task_shows_without_the_server(editor, region_project):

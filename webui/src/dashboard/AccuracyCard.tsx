@@ -46,7 +46,9 @@ export function AccuracyCard({ curve, label, onLabel }: Props) {
                 </span>
               </>
             ) : (
-              <strong className="unknown">Not measured yet</strong>
+              <strong className="unknown">
+                {tested ? "Too few audit answers" : "Not measured yet"}
+              </strong>
             )}
           </div>
         </div>
@@ -56,7 +58,7 @@ export function AccuracyCard({ curve, label, onLabel }: Props) {
         <Segmented label="Plot against" options={EFFORTS} value={effort} onChange={setChosen} />
       </header>
       <Chart points={points} effort={effort}>
-        {audit.missing && (
+        {audit.missing && !tested && (
           <Notice
             icon={ChartSpline}
             title={
@@ -64,7 +66,7 @@ export function AccuracyCard({ curve, label, onLabel }: Props) {
                 ? "Too few audit answers for a number"
                 : "The curve starts with the first model"
             }
-            text={`${audit.missing} Keep labelling; this page updates by itself.`}
+            text={`${audit.missing} This page updates by itself.`}
           />
         )}
       </Chart>
@@ -79,15 +81,32 @@ export function AccuracyCard({ curve, label, onLabel }: Props) {
         )}
         <span className="row key-mark">Model version</span>
         <span className="grow" />
+        {audit.missing && tested && <p className="callout">{audit.missing}</p>}
         {advice && (
-          <p className={advice.stop ? "callout accent" : "callout"} role="status">
-            {advice.stop ? <OctagonPause /> : <TrendingUp />}
-            <span>
-              <strong>{advice.stop ? "You can stop." : "Keep labelling."}</strong> {advice.message}
-            </span>
-          </p>
+          <Advice {...advice} unmeasured={label === null ? labels.length - measured.length : 0} />
         )}
       </footer>
     </section>
+  );
+}
+
+/** The curve says nothing of `unmeasured` labels, so it cannot advise stopping for them. */
+function Advice({
+  stop,
+  message,
+  unmeasured,
+}: NonNullable<Curve["advice"]> & { unmeasured: number }) {
+  const done = stop && unmeasured === 0;
+  const text =
+    stop && !done
+      ? `The measured labels have stopped improving, but the audit cannot yet judge ${counted(unmeasured, "other")}.`
+      : message;
+  return (
+    <p className={done ? "callout accent" : "callout"} role="status">
+      {done ? <OctagonPause /> : <TrendingUp />}
+      <span>
+        <strong>{done ? "You can stop." : "Keep labelling."}</strong> {text}
+      </span>
+    </p>
   );
 }

@@ -6,7 +6,8 @@ import type { Frame } from "../api/types";
 import { useLiveRefetch } from "../api/useLiveRefetch";
 import { useProject } from "../projects/project";
 import { LinkButton } from "../ui/Button";
-import { FrameDialog, MaskOverlay, Thumbnail } from "../ui/Frames";
+import { FrameDialog } from "../ui/FrameDialog";
+import { MaskOverlay, Thumbnail } from "../ui/Frames";
 import { LabelPicker } from "../ui/LabelPicker";
 import { labelColor } from "../ui/labels";
 import { Loaded, Notice } from "../ui/Notice";
@@ -64,8 +65,15 @@ export function BestFinds({
         <Notice
           icon={ScanSearch}
           title="This label has no model yet"
-          text="It needs a positive and a negative answer. If it is rare, find its first examples under Explore."
-        />
+          text="It needs a positive and a negative answer. If it is rare, look for its first examples."
+        >
+          <LinkButton
+            to={`explore?${new URLSearchParams({ label })}`}
+            tip="Search by picture, or browse clusters"
+          >
+            Find examples
+          </LinkButton>
+        </Notice>
       ) : (
         <Loaded query={best}>
           {({ items }) => (
@@ -87,7 +95,7 @@ export function BestFinds({
           )}
         </Loaded>
       )}
-      {enlarged && <FrameDialog frame={enlarged} onClose={() => setEnlarged(undefined)} />}
+      {enlarged && <FrameDialog frame={enlarged} show={setEnlarged} />}
     </Card>
   );
 }

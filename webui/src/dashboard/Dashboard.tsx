@@ -39,7 +39,13 @@ export function Dashboard() {
           <ImportMeter progress={import_progress} />
         </div>
       )}
-      {counts.frames === 0 && !project.importing ? <NoFrames /> : <Learning />}
+      {counts.frames === 0 && !project.importing ? (
+        <div className="card">
+          <NoFrames />
+        </div>
+      ) : (
+        <Learning />
+      )}
       {counts.failed > 0 && (
         <p className="caption">
           {counted(counts.failed, "file")} could not be read. <Link to="import">See why</Link>

@@ -19,7 +19,7 @@ export function effortAxis(effort: Effort, points: readonly CurvePoint[]): Effor
   if (effort === "answers") return { title: "Answers", whole: true, of: (it) => it.answers };
   const total = points.at(-1)?.labeling_s ?? 0;
   const [unit, seconds] =
-    total > 3 * 3600 ? ["hours", 3600] : total > 180 ? ["minutes", 60] : ["seconds", 1];
+    total > 3 * 3600 ? ["hours", 3600] : total > 300 ? ["minutes", 60] : ["seconds", 1];
   return { title: `Labelling time (${unit})`, whole: false, of: (it) => it.labeling_s / seconds };
 }
 

@@ -9,7 +9,6 @@ import { Loaded } from "../ui/Notice";
 import { useStore } from "../ui/store";
 import { toast } from "../ui/Toast";
 import { Keys } from "../ui/Tooltip";
-import { AskedLabels } from "../work/AskedLabels";
 import type { Queue } from "../work/queue";
 import type { Sheet } from "../work/sheet";
 import { onceSeen, useQueue, useSeenAt } from "../work/useQueue";
@@ -19,6 +18,7 @@ import { Canvas } from "./Canvas";
 import { Drawing, type SavedDrawing } from "./drawing";
 import { ObjectFields, ObjectList } from "./ObjectPanel";
 import { answerObjects } from "./objects";
+import { Question } from "./Question";
 import { ToolRail } from "./ToolRail";
 import { tools } from "./tools";
 import { Viewport } from "./viewport";
@@ -98,12 +98,7 @@ function TaskEditor({ queue, sheet }: { queue: Queue<SavedDrawing>; sheet: Sheet
           <Loaded query={picture}>{() => null}</Loaded>
         </div>
         <aside className="side">
-          <section className="question">
-            <p className="caption">
-              Mark every object with {task.labels.length > 1 ? "these labels" : "this label"}
-            </p>
-            <AskedLabels labels={task.labels} />
-          </section>
+          <Question labels={task.labels} />
           <ObjectList drawing={drawing} actions={actions} />
           <ObjectFields
             drawing={drawing}

@@ -80,7 +80,9 @@ export function ExplorePage() {
   if (counts.ready === 0) {
     return (
       <Page title="Explore">
-        <NoFrames />
+        <div className="card">
+          <NoFrames />
+        </div>
       </Page>
     );
   }

@@ -2,7 +2,8 @@ import { Check, Maximize2, ScanSearch } from "lucide-react";
 import { useState } from "react";
 import type { Frame } from "../api/types";
 import { Button } from "../ui/Button";
-import { FrameDialog, Thumbnail } from "../ui/Frames";
+import { FrameDialog } from "../ui/FrameDialog";
+import { Thumbnail } from "../ui/Frames";
 
 interface Props {
   frames: readonly Frame[];
@@ -35,7 +36,7 @@ export function Results({ frames, ticked, onToggle, onSimilar }: Props) {
           </li>
         ))}
       </ul>
-      {enlarged && <FrameDialog frame={enlarged} onClose={() => setEnlarged(undefined)} />}
+      {enlarged && <FrameDialog frame={enlarged} show={setEnlarged} />}
     </>
   );
 }

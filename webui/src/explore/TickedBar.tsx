@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
-import { Check, ListStart, X } from "lucide-react";
+import { Ban, Check, ListStart, X } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { api, call, inProject } from "../api/client";
-import { useProject } from "../projects/project";
+import { useLabelInAddress, useProject } from "../projects/project";
 import { Button } from "../ui/Button";
 import { counted, formatCount } from "../ui/format";
 import { LabelPicker } from "../ui/LabelPicker";
@@ -34,7 +34,7 @@ export function TickedBar({
   onClear: () => void;
 }) {
   const { id, unit, labels } = useProject();
-  const [label, setLabel] = useState(labels[0]!);
+  const [label, setLabel] = useState(useLabelInAddress()[0] ?? labels[0]!);
   const withSearchTime = useSearchTime();
   const params = inProject(id);
   const body = { frame_ids: [...ticked], label };
@@ -48,13 +48,16 @@ export function TickedBar({
     onSuccess: report("sent to the front of the queue"),
   });
   const mark = useMutation({
-    mutationFn: () =>
+    mutationFn: (matches: boolean) =>
       withSearchTime((active_ms) =>
         call(
-          api.POST("/api/v1/projects/{project_id}/marks", { params, body: { ...body, active_ms } }),
+          api.POST("/api/v1/projects/{project_id}/marks", {
+            params,
+            body: { ...body, matches, active_ms },
+          }),
         ),
       ),
-    onSuccess: report(`marked as ${label}`),
+    onSuccess: (result, matches) => report(`marked as ${matches ? "" : "not "}${label}`)(result),
   });
 
   if (ticked.size === 0) return null;
@@ -73,15 +76,25 @@ export function TickedBar({
         Send to the front
       </Button>
       {unit === "frame" && (
-        <Button
-          tip="Answer yes for these frames now"
-          icon={Check}
-          variant="primary"
-          busy={mark.isPending}
-          onClick={() => mark.mutate()}
-        >
-          Mark as matches
-        </Button>
+        <>
+          <Button
+            tip="Answer no for these frames now"
+            icon={Ban}
+            disabled={mark.isPending}
+            onClick={() => mark.mutate(false)}
+          >
+            Not matches
+          </Button>
+          <Button
+            tip="Answer yes for these frames now"
+            icon={Check}
+            variant="primary"
+            busy={mark.isPending}
+            onClick={() => mark.mutate(true)}
+          >
+            Mark as matches
+          </Button>
+        </>
       )}
     </div>
   );

@@ -4,10 +4,11 @@ import { DIGITS } from "../actions/action";
 import { ActionButton, keepKeysOnPage } from "../actions/ActionButton";
 import { KeyHelp } from "../actions/KeyHelp";
 import { pictureQuery } from "../api/pictures";
+import type { Frame } from "../api/types";
 import { useProject } from "../projects/project";
 import { Button } from "../ui/Button";
 import { counted } from "../ui/format";
-import { FrameDialog } from "../ui/Frames";
+import { FrameDialog } from "../ui/FrameDialog";
 import { LabelPicker } from "../ui/LabelPicker";
 import { LabelName } from "../ui/labels";
 import { toast } from "../ui/Toast";
@@ -50,7 +51,7 @@ function GridPage({ queue, sheet, label: chosenLabel, setLabel }: PageProps) {
   const [ticks, setTicks] = useState(sheet.content ?? {});
   const [cursor, setCursor] = useState<number | null>(null);
   const [labelsOpen, setLabelsOpen] = useState(false);
-  const [enlarged, setEnlarged] = useState(false);
+  const [enlarged, setEnlarged] = useState<Frame>();
   const pictures = useQueries({ queries: thumbnails(sheet) });
   const seenAt = useSeenAt(
     sheet,
@@ -81,7 +82,7 @@ function GridPage({ queue, sheet, label: chosenLabel, setLabel }: PageProps) {
     cursor,
     setCursor,
     openLabels: () => setLabelsOpen(true),
-    enlarge: () => setEnlarged(true),
+    enlarge: setEnlarged,
     submit: onceSeen(seenAt, () => finish(false)),
     skipPage: onceSeen(seenAt, () => {
       if (tickedCount === 0) finish(true);
@@ -156,7 +157,7 @@ function GridPage({ queue, sheet, label: chosenLabel, setLabel }: PageProps) {
           </ActionButton>
         </footer>
       </main>
-      {enlarged && <FrameDialog frame={pointed.frame} onClose={() => setEnlarged(false)} />}
+      {enlarged && <FrameDialog frame={enlarged} show={setEnlarged} />}
     </WorkFrame>
   );
 }

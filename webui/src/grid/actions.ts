@@ -1,7 +1,7 @@
 import { Check, CheckCheck, Maximize2, SkipForward } from "lucide-react";
 import { DIGITS, type Action } from "../actions/action";
 import type { Gesture } from "../actions/KeyHelp";
-import type { Task } from "../api/types";
+import type { Frame, Task } from "../api/types";
 import { clamp } from "../geometry/points";
 import { toggleLabel, toggleSkip, type Ticks } from "./ticks";
 
@@ -32,7 +32,7 @@ interface GridParts {
   cursor: number | null;
   setCursor: (place: number) => void;
   openLabels: () => void;
-  enlarge: () => void;
+  enlarge: (frame: Frame | undefined) => void;
   submit: Action["run"];
   skipPage: Action["run"];
 }
@@ -91,7 +91,7 @@ export function gridActions(parts: GridParts) {
       label: "Enlarge the frame",
       chords: ["Z"],
       icon: Maximize2,
-      run: atCursor(parts.enlarge),
+      run: atCursor(() => parts.enlarge(pointed.frame)),
     },
     findLabel: {
       group: "Labels",

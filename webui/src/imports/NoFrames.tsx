@@ -6,16 +6,14 @@ import { Notice } from "../ui/Notice";
 export function NoFrames() {
   const { id } = useProject();
   return (
-    <div className="card">
-      <Notice
-        icon={ImagePlus}
-        title="No frames are ready yet"
-        text="Import images or videos. Labelling can start while the rest come in."
-      >
-        <LinkButton to={`/projects/${id}/import`} tip="Upload files or folders" variant="primary">
-          Import frames
-        </LinkButton>
-      </Notice>
-    </div>
+    <Notice
+      icon={ImagePlus}
+      title="No frames are ready yet"
+      text="Import images or videos. Labelling can start while the rest come in."
+    >
+      <LinkButton to={`/projects/${id}/import`} tip="Upload files or folders" variant="primary">
+        Import frames
+      </LinkButton>
+    </Notice>
   );
 }

@@ -57,7 +57,9 @@ function ProjectCard({ project, isAdmin }: { project: Project; isAdmin: boolean 
       <div>
         <div className="row">
           <h2 className="grow clip">
-            <Link to={`/projects/${id}`}>{name}</Link>
+            <Link to={`/projects/${id}`} title={name}>
+              {name}
+            </Link>
           </h2>
           {project.importing && <span className="badge accent">Importing</span>}
           <span className="badge">
@@ -72,7 +74,9 @@ function ProjectCard({ project, isAdmin }: { project: Project; isAdmin: boolean 
       <div className="stack tight">
         <Progress label="Frames labelled" share={counts.labeled / counts.frames} />
         <p className="caption figures">
-          {formatCount(counts.labeled)} of {counted(counts.frames, "frame")} labelled
+          {counts.frames
+            ? `${formatCount(counts.labeled)} of ${counted(counts.frames, "frame")} labelled`
+            : "No frames yet"}
         </p>
       </div>
       <div className="row">
@@ -146,7 +150,7 @@ function NewProject({ onClose }: { onClose: () => void }) {
           type="checkbox"
           name="textbook"
           label="Use textbook H-Hash"
-          hint="For comparison; it picks worse frames."
+          hint="Random hash functions, for comparison."
         />
       </details>
     </FormDialog>

@@ -11,6 +11,8 @@ import { Card, Page } from "../ui/Section";
 import { toast } from "../ui/Toast";
 import { parseLabels, rememberProject, useProject } from "./project";
 
+const UNIT_TEXT = { region: "Masks on frames", frame: "Yes or no to whole frames" };
+
 export function SettingsPage() {
   return (
     <Page narrow title="Settings">
@@ -115,7 +117,7 @@ function TestSet() {
 }
 
 function General() {
-  const { id, name, lease_s } = useProject();
+  const { id, name, lease_s, unit, hashing } = useProject();
   async function save(values: FormValues): Promise<void> {
     const body = { name: values.text("name"), lease_s: Number(values.text("lease_s")) };
     const request = { params: inProject(id), body };
@@ -123,7 +125,10 @@ function General() {
     toast("Settings saved.");
   }
   return (
-    <Card title="General">
+    <Card
+      title="General"
+      text={`${UNIT_TEXT[unit]}, chosen by ${hashing} H-Hash. Both are set when a project is made.`}
+    >
       <Form verb="Save" variant="plain" onSubmit={save}>
         <div className="columns">
           <Field label="Name" name="name" defaultValue={name} required />

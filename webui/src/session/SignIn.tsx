@@ -39,7 +39,7 @@ export function SignIn({ needsSetup, lastName }: { needsSetup: boolean; lastName
       text={
         lastName
           ? "Your sign-in has ended. Your work is kept, and continues where you left it."
-          : "Use the name and password that your admin gave you."
+          : "Your admin gives out the accounts."
       }
     >
       {needsSetup && (

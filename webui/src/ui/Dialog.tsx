@@ -6,17 +6,23 @@ interface Props {
   title: string;
   description: string;
   wide?: boolean;
+  /** A stray click beside it must then not close it. */
+  holdsInput?: boolean;
   onClose: () => void;
   children: ReactNode;
 }
 
 /** Open for as long as it is mounted. */
-export function Dialog({ title, description, wide, onClose, children }: Props) {
+export function Dialog(props: Props) {
+  const { title, description, wide, holdsInput, onClose, children } = props;
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Overlay className="dialog-ground">
-          <Radix.Content className={wide ? "card dialog wide" : "card dialog"}>
+          <Radix.Content
+            className={wide ? "card dialog wide" : "card dialog"}
+            onInteractOutside={(event) => holdsInput && event.preventDefault()}
+          >
             <header className="heading">
               <div>
                 <Radix.Title>{title}</Radix.Title>

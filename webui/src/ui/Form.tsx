@@ -55,7 +55,7 @@ type FormDialogProps = FormProps & { title: string; description: string; onClose
 
 export function FormDialog({ title, description, onClose, onSubmit, ...form }: FormDialogProps) {
   return (
-    <Dialog title={title} description={description} onClose={onClose}>
+    <Dialog holdsInput title={title} description={description} onClose={onClose}>
       <Form {...form} onCancel={onClose} onSubmit={(values) => onSubmit(values).then(onClose)} />
     </Dialog>
   );
@@ -93,7 +93,7 @@ export function Choice(props: { label: string; hint?: string } & ComponentProps<
     <label className="row">
       <input {...input} />
       <span className="grow breakable">
-        {label} {hint && <span className="caption">{hint}</span>}
+        {label} {hint && <span className="caption choice-hint">{hint}</span>}
       </span>
     </label>
   );

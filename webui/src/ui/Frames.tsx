@@ -2,8 +2,6 @@ import { useEffect, useRef } from "react";
 import type { Frame } from "../api/types";
 import { drawOverlay } from "../masks/canvas";
 import { decodeRle, type Rle } from "../masks/rle";
-import { Dialog } from "./Dialog";
-import { formatDuration } from "./format";
 import "./frames.css";
 
 const OVERLAY_PX = 384;
@@ -27,14 +25,4 @@ export function MaskOverlay({ rle, color }: { rle: Rle; color: string }) {
     drawOverlay(context, 0, size, { scale, x: 0, y: 0 }, [{ mask, ...style }]);
   }, [rle, color]);
   return <canvas ref={canvas} />;
-}
-
-export function FrameDialog({ frame, onClose }: { frame: Frame; onClose: () => void }) {
-  const time = frame.time_s === null ? "" : `, at ${formatDuration(frame.time_s)}`;
-  const description = `${frame.width} × ${frame.height} pixels${time}`;
-  return (
-    <Dialog wide title={frame.name} description={description} onClose={onClose}>
-      <img className="enlarged" src={frame.image_url} alt="" />
-    </Dialog>
-  );
 }

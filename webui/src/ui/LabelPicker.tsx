@@ -90,6 +90,7 @@ function LabelSearch({ labels, allText, keyboard, onChange }: Props) {
             key={label}
             className="row menu-item"
             value={`label ${labels.indexOf(label)}`}
+            title={label}
             onSelect={() => onChange(label)}
           >
             <LabelName label={label} />

@@ -17,6 +17,12 @@ export function formatDuration(seconds: number): string {
   return `${formatCount(Math.floor(total / 3600))} h ${Math.floor(total / 60) % 60} min`;
 }
 
+/** A place in a video, as 1:05.2. */
+export function formatTimecode(seconds: number): string {
+  const tenths = Math.round(seconds * 10);
+  return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
+}
+
 export function formatBytes(bytes: number): string {
   const power = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
   return `${(bytes / 1000 ** power).toFixed(power > 1 ? 1 : 0)} ${["B", "kB", "MB", "GB"][power]}`;

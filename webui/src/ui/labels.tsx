@@ -14,7 +14,7 @@ export function LabelName({ label }: { label: string }) {
   return (
     <span className="row">
       <span className="swatch" style={{ background: labelColor(use(LabelNames), label) }} />
-      <span className="clip">{label}</span>
+      <bdi className="clip">{label}</bdi>
     </span>
   );
 }

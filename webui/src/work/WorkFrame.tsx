@@ -1,5 +1,7 @@
 import { ArrowLeft, CircleCheckBig, Copy, Hourglass } from "lucide-react";
 import type { ReactNode } from "react";
+import { ImportMeter } from "../imports/Jobs";
+import { NoFrames } from "../imports/NoFrames";
 import { useLabelInAddress, useProject } from "../projects/project";
 import { useSignedIn } from "../session/signedIn";
 import { Button, LinkButton } from "../ui/Button";
@@ -35,8 +37,10 @@ export function WorkFrame({ subject, help, children }: Props) {
       <title>{`Label · ${name} · nearplane`}</title>
       <header className="bar">
         <LinkButton {...useWayBack()} icon={ArrowLeft} variant="quiet" />
-        <strong className="clip">{name}</strong>
-        <span className="grow clip soft" data-testid="subject">
+        <strong className="clip" title={name}>
+          {name}
+        </strong>
+        <span className="grow clip soft" title={subject}>
           {subject}
         </span>
         {labels.length > 1 && (
@@ -65,7 +69,8 @@ export function WorkFrame({ subject, help, children }: Props) {
 }
 
 export function NoSheet<Content>({ queue, halt }: { queue: Queue<Content>; halt: Halt | null }) {
-  const { outbox } = useSignedIn();
+  const { person, outbox } = useSignedIn();
+  const { counts, importing, import_progress } = useProject();
   useStore(outbox);
   const back = useWayBack();
   let notice = <Loading text="Choosing the next frames…" />;
@@ -85,9 +90,19 @@ export function NoSheet<Content>({ queue, halt }: { queue: Queue<Content>; halt:
     notice = <Failed text={halt.message} onRetry={() => queue.lease()} />;
   } else if (outbox.waiting.length > 0) {
     notice = <Loading text="Saving your answers…" />;
+  } else if (person.role === "admin" && counts.frames === 0 && !importing) {
+    notice = <NoFrames />;
   } else if (halt?.kind === "wait") {
     const text = `${halt.message} This page continues by itself.`;
-    notice = <Notice icon={Hourglass} title="Waiting for frames" text={text} />;
+    notice = (
+      <Notice icon={Hourglass} title="Waiting for frames" text={text}>
+        {import_progress && (
+          <div className="callout import-wait">
+            <ImportMeter progress={import_progress} />
+          </div>
+        )}
+      </Notice>
+    );
   } else if (halt?.kind === "done") {
     notice = (
       <Notice icon={CircleCheckBig} title="Nothing left to label" text={halt.message}>

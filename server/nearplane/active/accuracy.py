@@ -13,11 +13,16 @@ from nearplane.active.inclusion import draw_chances, inclusion_probabilities
 from nearplane.active.judgement import Judgement
 from nearplane.active.model import Model
 from nearplane.active.pool import Pool
-from nearplane.active.precision import average_precision, plausible_precisions
+from nearplane.active.precision import Resampler, draw_luck
 
 MIN_ANSWERS = 10
 MIN_POSITIVES = 3
-_SAMPLES = 400
+# An audit frame stands for many. Counted whole at its own rank, it would vouch for them all, and
+# flatter a weak model. A test set's figure is plain average precision.
+_OWN_SHARES = {"audit": 0.25, "test": 1.0}
+
+# One label's estimates (models,), and samples of their lower and upper ends (models, samples).
+_Figures = tuple[Floats, ...]
 
 
 @dataclass(frozen=True)
@@ -94,8 +99,8 @@ def _evaluate(
         & {each.label_id for each in judgement.objects if each.is_positive(importance_label)}
     )
     rows = pool.rows(pool.positions([judgement.frame_id for judgement in judgements]))
-    luck = np.random.default_rng(0).exponential(size=(_SAMPLES, len(judgements) + 2))
-    figures: list[dict[int, tuple[float, Floats, Floats]]] = [{} for _ in models]
+    luck = draw_luck(len(judgements))
+    figures: dict[int, _Figures] = {}
     for label_id in sorted(label for label, count in positives.items() if count >= MIN_POSITIVES):
         asked = np.array([label_id in judgement.asked for judgement in judgements])
         if asked.sum() < MIN_ANSWERS:
@@ -103,33 +108,31 @@ def _evaluate(
         relevant = [judgement for judgement in judgements if label_id in judgement.asked]
         objects = [judgement.positives(label_id, importance_label) for judgement in relevant]
         truth = Truth(relevant, objects, rows.starts[:-1][asked], np.diff(rows.starts)[asked])
-        weights, own_luck = weigh(asked), luck[:, np.append([True, True], asked)]
-        for model, by_label in zip(models, figures, strict=True):
-            scores: Floats = np.zeros(len(rows.units))  # Before it is learnt, a label is at chance.
-            if label_id in model.hyperplanes:
-                scores = rows.scores([model.hyperplanes[label_id]], model.centre)[0]
-            found = truth.detect(scores)
-            point = float(average_precision(found, weights[None])[0])
-            by_label[label_id] = (point, *plausible_precisions(found, weights, own_luck))
-    accuracies = [_summarise(by_label) for by_label in figures]
-    missing = None
-    if not any(figures):
+        resampler = Resampler(weigh(asked), luck[np.append(True, asked)], _OWN_SHARES[kind])
+        scores = rows.scores([(model, label_id) for model in models])
+        by_model = [resampler.figures(truth.detect(own)) for own in scores]
+        figures[label_id] = tuple(map(np.array, zip(*by_model, strict=True)))
+    if not figures:
         missing = _what_is_missing(kind, len(judgements), max(positives.values(), default=0))
-    return Evaluation(accuracies, len(judgements), dict(positives), missing)
+        return Evaluation(
+            [Accuracy(None, {}) for _ in models], len(judgements), dict(positives), missing
+        )
+    return Evaluation(_summarise(figures), len(judgements), dict(positives), None)
 
 
-def _summarise(by_label: dict[int, tuple[float, Floats, Floats]]) -> Accuracy:
-    if not by_label:
-        return Accuracy(None, {})
-    points, lows, highs = zip(*by_label.values(), strict=True)
-    overall = _estimate(float(np.mean(points)), np.mean(lows, axis=0), np.mean(highs, axis=0))
-    return Accuracy(overall, {label_id: _estimate(*each) for label_id, each in by_label.items()})
+def _summarise(figures: dict[int, _Figures]) -> list[Accuracy]:
+    means = (np.mean(each, axis=0) for each in zip(*figures.values(), strict=True))
+    by_label = {label_id: _estimates(*each) for label_id, each in figures.items()}
+    return [
+        Accuracy(overall, {label_id: each[place] for label_id, each in by_label.items()})
+        for place, overall in enumerate(_estimates(*means))
+    ]
 
 
-def _estimate(point: float, lows: Floats, highs: Floats) -> Estimate:
-    low, high = float(np.quantile(lows, 0.05)), float(np.quantile(highs, 0.95))
-    point = min(point, 1.0)
-    return Estimate(point, min(low, point), min(max(high, point), 1.0))
+def _estimates(points: Floats, lows: Floats, highs: Floats) -> list[Estimate]:
+    low = np.minimum(np.quantile(lows, 0.05, axis=1), points)
+    high = np.maximum(np.quantile(highs, 0.95, axis=1), points)
+    return list(map(Estimate, points.tolist(), low.tolist(), high.tolist()))
 
 
 def _what_is_missing(kind: str, answers: int, positives: int) -> str:

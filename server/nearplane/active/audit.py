@@ -18,7 +18,8 @@ MIN_AUDITED_POOL = 50  # Smaller pools need every frame for training.
 
 _MAX_RESERVE_ROWS = 32_000  # Few enough to score while a person waits.
 _UNIFORM_SHARE = 0.15
-_FLAT_RANKS = 3
+_MIN_FLAT_RANKS = 2
+_FLAT_SHARE = 0.3  # Of the frames that the model calls positive.
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,13 @@ def find_reserve(pool: Pool) -> Reserve:
     return Reserve(share, positions, pool.row_ids(positions))
 
 
-def rank_weights(ranks: Ints | Floats, count: float) -> Floats:
+def rank_weights(ranks: Ints | Floats, count: Floats | int, flat: Floats | float) -> Floats:
     """How draws favour each rank by score among `count` frames. All ranks add up to about 1.
 
-    Each doubling of the rank gets the same effort, which suits a label of any rarity, and a
-    uniform share gives every frame some chance.
+    The best `flat` ranks are about equal. Beyond them each doubling of the rank gets the same
+    effort, and a uniform share gives every frame some chance.
     """
-    falling = 1 / ((ranks + _FLAT_RANKS + 0.5) * np.log1p(count / _FLAT_RANKS))
+    falling = 1 / ((ranks + flat + 0.5) * np.log1p(count / flat))
     weights: Floats = (1 - _UNIFORM_SHARE) * falling + _UNIFORM_SHARE / count
     return weights
 
@@ -62,7 +63,8 @@ def draw_audit(
     scores = best_of_runs(*pool.row_scores(model.hyperplanes[label_id], reserve.positions))
     ranks = np.empty(len(scores), np.int64)
     ranks[np.argsort(-scores)] = np.arange(len(scores))
-    weights = rank_weights(ranks, len(ranks)) * ~taken[reserve.positions]
+    flat = _MIN_FLAT_RANKS + _FLAT_SHARE * int(np.count_nonzero(scores > 0))
+    weights = rank_weights(ranks, len(ranks), flat) * ~taken[reserve.positions]
     draws = []
     for _ in range(min(count, int(np.count_nonzero(weights)))):
         running = np.cumsum(weights)
@@ -70,6 +72,7 @@ def draw_audit(
         details = {
             "label_id": label_id,
             "trained_on": len(model.trained_frames),
+            "flat_ranks": flat,
             "open_weight": float(running[-1]),
             "reserve_share": reserve.share,
         }

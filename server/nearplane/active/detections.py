@@ -7,6 +7,7 @@ import numpy as np
 
 from nearplane.active.arrays import Flags, Floats, Ints
 from nearplane.active.judgement import MATCH_IOU, JudgedObject, Judgement
+from nearplane_hashing.machine import compiled
 
 _SAME_THING_IOU = 0.3  # Of two candidates that overlap this much, only the better is a finding.
 
@@ -33,8 +34,10 @@ class Truth:
     ) -> None:
         """`starts` and `counts` say where each frame's rows are in the scores given to `detect`."""
         width, most = int(counts.max()), max(1, *map(len, objects))
-        self._real = np.arange(width) < counts[:, None]
-        self._rows = np.where(self._real, starts[:, None] + np.arange(width), 0)
+        self._frames, self._places = np.divmod(
+            np.flatnonzero(np.arange(width) < counts[:, None]), width
+        )
+        self._rows = starts[self._frames] + self._places
         self._overlapping = np.ones((len(counts), width, width), bool)
         self._iou = np.zeros((len(counts), width, most), np.float32)
         self.objects = np.zeros(len(counts), np.int64)
@@ -52,18 +55,30 @@ class Truth:
 
     def detect(self, row_scores: Floats) -> Detections:
         """Suppresses overlapping rows, and matches each object once, best rows first."""
-        scores = np.where(self._real, row_scores[self._rows], -np.inf)
-        frames = np.arange(len(scores))
-        kept, hits = self._real.copy(), np.zeros_like(self._real)
-        unmatched = np.ones((len(scores), self._iou.shape[2]), bool)
-        for row in np.argsort(-scores, axis=1, kind="stable").T:
-            alive = kept[frames, row]
-            kept &= ~(self._overlapping[frames, row] & alive[:, None])
-            kept[frames, row] = alive
-            iou = self._iou[frames, row] * unmatched
-            hits[frames, row] = hit = alive & (iou.max(axis=1) >= MATCH_IOU)
-            unmatched[frames[hit], iou.argmax(axis=1)[hit]] = False
-        order = np.argsort(-scores[kept], kind="stable")
-        return Detections(
-            np.nonzero(kept)[0][order], scores[kept][order], hits[kept][order], self.objects
-        )
+        order = np.argsort(-row_scores[self._rows])
+        frames, places = self._frames[order], self._places[order]
+        kept, hits = _match(frames, places, self._overlapping, self._iou)
+        scores = row_scores[self._rows[order[kept]]].astype(np.float32)
+        return Detections(frames[kept], scores, hits[kept], self.objects)
+
+
+@compiled
+def _match(frames: Ints, places: Ints, overlapping: Flags, iou: Floats) -> tuple[Flags, Flags]:
+    """Which rows, given best first by frame and place in it, are findings, and which are right."""
+    kept, hits = np.zeros(len(frames), np.bool_), np.zeros(len(frames), np.bool_)
+    suppressed = np.zeros((len(iou), iou.shape[1]), np.bool_)
+    matched = np.zeros((len(iou), iou.shape[2]), np.bool_)
+    for rank in range(len(frames)):
+        frame, place = frames[rank], places[rank]
+        if suppressed[frame, place]:
+            continue
+        kept[rank] = True
+        for other in range(iou.shape[1]):
+            suppressed[frame, other] |= overlapping[frame, place, other]
+        best, best_iou = -1, MATCH_IOU
+        for number in range(iou.shape[2]):
+            if not matched[frame, number] and iou[frame, place, number] >= best_iou:
+                best, best_iou = number, iou[frame, place, number]
+        if best >= 0:
+            hits[rank] = matched[frame, best] = True
+    return kept, hits

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nearplane.active.arrays import Floats, Ints, run_starts
+from nearplane.active.arrays import Flags, Floats, Ints, run_starts
 from nearplane.active.judgement import MATCH_IOU, JudgedObject, Judgement
 from nearplane.active.pool import Pool
 
 _CLEAR_IOU = 0.2
 _CLEAR_INSIDE = 0.5
+_DRAWN_WEIGHT = 4.0  # Of all a label's drawn masks together.
 _IMPORTANCE_WEIGHTS = {None: 1.0, 0: 0.25, 1: 0.5, 2: 1.0, 3: 1.5}
 
 
@@ -21,6 +22,7 @@ class FrameExamples:
 
     asked: frozenset[int]
     rows: Floats  # (rows, d): the frame's own, then one for each drawn object
+    is_drawn: Flags  # (rows,)
     checksums: Ints  # (rows,)
     targets: dict[int, Floats]  # (rows,) by label present. For other asked labels all are -1.
 
@@ -36,8 +38,9 @@ def frame_examples(
         if positives := judgement.positives(label_id, importance_label):
             own = [_drawn_target(judged, label_id, positives) for judged in drawn]
             targets[label_id] = np.concatenate([_row_targets(positives, len(candidates)), own])
+    is_drawn = np.arange(len(rows)) >= len(candidates)
     checksums = rows.view(np.uint32).sum(axis=1, dtype=np.uint64)
-    return FrameExamples(judgement.asked, rows, checksums, targets)
+    return FrameExamples(judgement.asked, rows, is_drawn, checksums, targets)
 
 
 def _drawn_target(judged: JudgedObject, label_id: int, positives: list[JudgedObject]) -> float:
@@ -66,6 +69,7 @@ class ExampleTable:
     def __init__(self, frames: Sequence[FrameExamples]) -> None:
         self.rows = np.concatenate([frame.rows for frame in frames])
         self.checksums = np.concatenate([frame.checksums for frame in frames])
+        self._drawn = np.flatnonzero(np.concatenate([frame.is_drawn for frame in frames]))
         counts = np.array([len(frame.rows) for frame in frames])
         self._questions: dict[frozenset[int], int] = {}
         numbers = [self._questions.setdefault(f.asked, len(self._questions)) for f in frames]
@@ -81,4 +85,8 @@ class ExampleTable:
         targets = np.where(asked[self._row_questions], -1.0, 0.0)
         for start, frame_targets in self._present[label_id]:
             targets[start : start + len(frame_targets)] = frame_targets
+        # Drawn masks start a label off. But the detector ranks candidates, and with many masks it
+        # would learn how a drawn outline differs from a proposed one.
+        drawn = self._drawn[targets[self._drawn] > 0]
+        targets[drawn] /= max(1.0, targets[drawn].sum() / _DRAWN_WEIGHT)
         return targets

@@ -34,10 +34,11 @@ def similar_frames(pool: Pool, example: Floats | int, count: int) -> tuple[Ints,
     else:
         own = pool.positions([example])
         look = pool.looks(own)[0]
-    chunks = np.array_split(np.arange(pool.size), pool.size // _CHUNK + 1)
-    likeness = np.concatenate([unit_length(pool.looks(c)) @ unit_length(look) for c in chunks])
+    likeness = _likeness(pool, unit_length(look))
     listed = np.delete(np.arange(pool.size), np.append(own, pool.derived(find_reserve).positions))
-    best = listed[np.argsort(-likeness[listed])[:count]]
+    if count < len(listed):
+        listed = listed[np.argpartition(-likeness[listed], count)[:count]]
+    best = listed[np.argsort(-likeness[listed])]
     return pool.frame_ids[best], likeness[best]
 
 
@@ -65,3 +66,10 @@ def clusters(pool: Pool, count: int, shown: int = 12) -> list[Cluster]:
         size = round(int((nearest == number).sum()) * pool.size / len(sample))
         found.append(Cluster(size, pool.frame_ids[typical].tolist()))
     return sorted(found, key=lambda cluster: -cluster.size)
+
+
+def _likeness(pool: Pool, direction: Floats) -> Floats:
+    if pool.rows_are_frames:
+        return pool.index.scores(direction, 0.0)
+    chunks = np.array_split(np.arange(pool.size), pool.size // _CHUNK + 1)
+    return np.concatenate([unit_length(pool.looks(chunk)) @ direction for chunk in chunks])

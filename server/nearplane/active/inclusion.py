@@ -11,6 +11,8 @@ from nearplane.active.model import Model
 from nearplane.active.pool import Pool
 from nearplane.active.rows import FrameRows
 
+_SCORED_TOGETHER = 128
+
 
 def draw_chances(
     pool: Pool, models: Sequence[Model], positions: Ints, draws: Sequence[AuditDraw]
@@ -22,20 +24,23 @@ def draw_chances(
     """
     reserve, drawn = pool.derived(find_reserve), pool.rows(positions)
     chances = np.zeros((len(draws), len(positions)))
-    for version, by_label in _draws_by_version(models, draws).items():
-        planes = [models[version].hyperplanes[label_id] for label_id in by_label]
-        own = drawn.frame_scores(planes, models[version].centre)
-        others = pool.derived(_reserve_rows).frame_scores(planes, models[version].centre)
-        for place, numbers in enumerate(by_label.values()):
-            for pool_size in {draws[number].pool_size for number in numbers}:
-                alike = [number for number in numbers if draws[number].pool_size == pool_size]
-                count = max(1, int(np.searchsorted(reserve.positions, pool_size)))
-                # The margin keeps a frame from outranking itself by a rounding error.
-                ranks = count - np.searchsorted(np.sort(others[place, :count]), own[place] + 1e-5)
-                # The reserve is a smaller share of the pool once that has grown large.
-                thinning = draws[alike[0]].details["reserve_share"] / reserve.share
-                weights = rank_weights(ranks * thinning, count * thinning) * (positions < pool_size)
-                chances[alike] = weights / [[draws[n].details["open_weight"]] for n in alike]
+    grouped = list(_draws_by_classifier(models, draws).items())
+    for start in range(0, len(grouped), _SCORED_TOGETHER):
+        keys, groups = zip(*grouped[start : start + _SCORED_TOGETHER], strict=True)
+        classifiers = [(model, label_id) for model, label_id, _ in keys]
+        own = drawn.frame_scores(classifiers)
+        others = pool.derived(_reserve_rows).frame_scores(classifiers)
+        for place, ((_, _, pool_size), numbers) in enumerate(zip(keys, groups, strict=True)):
+            count = max(1, int(np.searchsorted(reserve.positions, pool_size)))
+            # The margin keeps a frame from outranking itself by a rounding error.
+            ranks = count - np.searchsorted(np.sort(others[place, :count]), own[place] + 1e-5)
+            shares, flats, open_weights = (
+                np.array([[draws[number].details[key]] for number in numbers])
+                for key in ("reserve_share", "flat_ranks", "open_weight")
+            )
+            thinning = shares / reserve.share  # The share falls once the pool is large.
+            weights = rank_weights(ranks * thinning, count * thinning, flats)
+            chances[numbers] = weights / open_weights * (positions < pool_size)
     np.fill_diagonal(chances, [draw.probability for draw in draws])
     return chances
 
@@ -54,16 +59,14 @@ def _reserve_rows(pool: Pool) -> FrameRows:
     return pool.rows(pool.derived(find_reserve).positions)
 
 
-def _draws_by_version(
+def _draws_by_classifier(
     models: Sequence[Model], draws: Sequence[AuditDraw]
-) -> dict[int, dict[int, list[int]]]:
-    """The numbers of the draws, by the place of their model and then by label."""
-    grouped: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    ages = np.array([len(model.trained_frames) for model in models])
+) -> dict[tuple[Model, int, int], list[int]]:
+    """The numbers of the draws, by their model, their label and the pool's size at the time."""
+    grouped = defaultdict(list)
     for number, draw in enumerate(draws):
-        label_id = draw.details["label_id"]
-        knowing = np.flatnonzero([label_id in model.hyperplanes for model in models])
-        if len(knowing):
-            nearest = knowing[np.argmin(np.abs(ages[knowing] - draw.details["trained_on"]))]
-            grouped[int(nearest)][label_id].append(number)
+        label_id, age = draw.details["label_id"], draw.details["trained_on"]
+        if knowing := [model for model in models if label_id in model.hyperplanes]:
+            gaps = [abs(len(model.trained_frames) - age) for model in knowing]
+            grouped[knowing[gaps.index(min(gaps))], label_id, draw.pool_size].append(number)
     return grouped

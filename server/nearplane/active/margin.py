@@ -1,4 +1,10 @@
-"""Picks near one label's boundary: the index proposes, then margin and variety choose."""
+"""Picks near one label's boundary: the index proposes, then margin and variety choose.
+
+Among the candidates, the next pick is the one that stands for the most doubt which no earlier pick
+or answer stands for yet: greedy facility location, weighted by nearness to the boundary.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,51 +15,73 @@ from nearplane.active.pool import Pool
 
 _MIN_CANDIDATES = 32
 _CANDIDATES_A_PICK = 6
+_REGION_ROWS_A_CANDIDATE = 8
+_MAX_CANDIDATES = 1000
 _SEARCHES = 4
-_VARIETY = 0.3
+_DOUBT_FALL = 0.2  # The margin over which a frame's doubt falls by e.
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    """The `Pool.looks` of frames that a pick should differ from."""
+
+    pending: Floats  # The model has yet to learn from these, so their near-duplicates are barred.
+    learnt: Floats
+
+    def with_pending(self, looks: Floats) -> "Seen":
+        return replace(self, pending=np.concatenate([self.pending, looks]))
 
 
 def pick_near_boundary(
-    pool: Pool, plane: Hyperplane, count: int, excluded_rows: Ints, pending: Floats
+    pool: Pool, plane: Hyperplane, count: int, excluded_rows: Ints, seen: Seen
 ) -> list[tuple[int, float]]:
-    """Up to `count` positions, each with its margin, none a near-duplicate of another.
-
-    `pending` holds the looks of frames whose answers the model has yet to learn from.
-    """
+    """Up to `count` positions, each with its margin, none a near-duplicate of another."""
     picks: list[tuple[int, float]] = []
     wanted = max(_MIN_CANDIDATES, _CANDIDATES_A_PICK * count)
+    if not pool.rows_are_frames:
+        wanted *= _REGION_ROWS_A_CANDIDATE
     for _ in range(_SEARCHES):
         nearest = pool.index.nearest(plane.w, plane.b, k=wanted, exclude=excluded_rows)
         if not len(nearest):
             break
         candidates = np.unique(pool.owners(nearest))
-        picks += _choose(pool, plane, candidates, count - len(picks), pending)
+        found = _choose(pool, plane, candidates, count - len(picks), seen)
+        picks += found
         if len(picks) == count:
             break
         # Near-duplicates crowd the boundary, so look past them.
         excluded_rows = np.concatenate([excluded_rows, pool.row_ids(candidates)])
-        picked = np.array([position for position, _ in picks], np.int64)
-        pending = np.concatenate([pending, pool.looks(picked)])
+        seen = seen.with_pending(pool.looks(np.array([position for position, _ in found], int)))
         wanted *= 3
     return picks
 
 
 def _choose(
-    pool: Pool, plane: Hyperplane, candidates: Ints, count: int, pending: Floats
+    pool: Pool, plane: Hyperplane, candidates: Ints, count: int, seen: Seen
 ) -> list[tuple[int, float]]:
     (scores, starts), looks = pool.row_scores(plane, candidates), pool.looks(candidates)
-    distances = np.abs(scores)
-    margins = -best_of_runs(-distances, starts)
-    doubt = np.add.reduceat(np.maximum(0, 1 - distances), starts[:-1]) - 1e-3 * margins
-    doubt /= max(float(doubt.max()), 1e-3)
-    doubt[has_duplicate(pool, looks, pending)] = -np.inf
+    margins = -best_of_runs(-np.abs(scores), starts)
+    fresh = np.flatnonzero(~has_duplicate(pool, looks, seen.pending))
+    fresh = fresh[np.argsort(margins[fresh])[:_MAX_CANDIDATES]]
+    candidates, margins, looks = candidates[fresh], margins[fresh], looks[fresh]
+    doubt = np.exp((margins[:1] - margins) / _DOUBT_FALL)
     directions = unit_length(looks)
-    crowding = (directions @ unit_length(pending).T).max(axis=1, initial=0)
+    likeness = _sharpened(directions @ directions.T)
+    others = unit_length(np.concatenate([seen.learnt, seen.pending]))
+    covered = _sharpened((others @ directions.T).max(axis=0, initial=0))
+    twins = squared_distances(looks, looks) <= duplicate_radius(pool)
+    closed = np.zeros(len(candidates), bool)
     picks: list[tuple[int, float]] = []
-    while len(picks) < count and np.isfinite(doubt).any():
-        best = np.argmax(doubt - _VARIETY * crowding**2)
+    while len(picks) < count and not closed.all():
+        best = np.where(closed, -1, np.maximum(likeness - covered, 0) @ doubt).argmax()
         picks.append((int(candidates[best]), float(margins[best])))
-        crowding = np.maximum(crowding, directions @ directions[best])
-        doubt[squared_distances(looks[best, None], looks)[0] <= duplicate_radius(pool)] = -np.inf
-        doubt[best] = -np.inf
+        covered = np.maximum(covered, likeness[best])
+        closed |= twins[best]
+        closed[best] = True
     return picks
+
+
+def _sharpened(cosines: Floats) -> Floats:
+    """A frame stands only for those that are much like it."""
+    positive: Floats = np.maximum(cosines, 0)
+    return positive * positive * positive

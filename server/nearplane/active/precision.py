@@ -2,24 +2,74 @@
 
 import numpy as np
 
-from nearplane.active.arrays import Floats
+from nearplane.active.arrays import Flags, Floats, Ints
 from nearplane.active.detections import Detections
+from nearplane_hashing.machine import compiled
+
+_SAMPLES = 400
 
 
-def average_precision(found: Detections, weights: Floats) -> Floats:
-    """One figure for each row of `weights`, which is (samples, frames)."""
-    own = weights[:, found.frames]
-    ties_end = np.searchsorted(-found.scores, -found.scores[found.hits], side="right") - 1
-    ranks = np.cumsum(own, axis=1)[:, ties_end]
-    hit_weights = own[:, found.hits]
-    right = np.cumsum(hit_weights, axis=1)[:, np.cumsum(found.hits)[ties_end] - 1]
-    precision: Floats = (hit_weights * right / ranks).sum(axis=1) / (weights @ found.objects)
-    return precision
+def average_precision(found: Detections, weights: Floats, own_share: float = 1.0) -> Floats:
+    """One figure for each column of `weights`, which is (frames, samples).
+
+    A hit counts towards the precision at its own rank with `own_share` of its weight.
+    """
+    weights = np.ascontiguousarray(weights, np.float32)
+    summed = _sum_precisions(found.frames, found.scores, found.hits, weights, own_share)
+    precision: Floats = summed / (found.objects.astype(np.float32) @ weights)
+    return np.minimum(precision, 1)
 
 
-def plausible_precisions(found: Detections, weights: Floats, luck: Floats) -> tuple[Floats, Floats]:
-    """Samples for the interval's lower and upper ends. `luck` is (samples, frames + 2)."""
-    samples = average_precision(found, weights * luck[:, 2:])
-    positives = np.count_nonzero(found.objects)
-    doubt = 0.5 * luck[:, 0] / (luck[:, 0] + positives)
-    return samples * (1 - doubt), samples + (1 - samples) * doubt
+class Resampler:
+    """Rubin's Bayesian bootstrap of weighted frames, widened for the frames that a sample lacks."""
+
+    def __init__(self, weights: Floats, luck: Floats, own_share: float) -> None:
+        """`luck` holds the first row of `draw_luck`, then those of these frames."""
+        self._weights, self._unseen, self._own_share = weights, luck[0], own_share
+        self._resampled = weights[:, None].astype(np.float32) * np.insert(luck[1:], 0, 1, axis=1)
+
+    def figures(self, found: Detections) -> tuple[float, Floats, Floats]:
+        """The estimate, and samples for the interval's lower and upper ends."""
+        precisions = average_precision(found, self._resampled, self._own_share)
+        point, samples = float(precisions[0]), precisions[1:]
+        # A bootstrap never invents a positive, and so trusts a handful of them far too much. Each
+        # end allows for half a positive more: missed for the lower, ranked first for the upper.
+        positives = float(found.objects @ self._weights)
+        unseen = positives / np.count_nonzero(found.objects) / 2
+        # The worse the model, the likelier a positive among the thinly sampled low scores.
+        missed = (unseen + (1 - point) * float(self._weights.mean())) * self._unseen
+        lows = samples * positives / (positives + missed)
+        highs = 1 - (1 - samples) * positives / (positives + unseen * self._unseen)
+        return point, lows, highs
+
+
+def draw_luck(frames: int) -> Floats:
+    """(1 + frames, samples). Labels share it, so that their mean gets an interval too."""
+    return np.random.default_rng(0).standard_exponential((1 + frames, _SAMPLES), np.float32)
+
+
+@compiled
+def _sum_precisions(
+    frames: Ints, scores: Floats, hits: Flags, weights: Floats, own_share: float
+) -> Floats:
+    """The precision at each hit, times its weight. Equal scores count as found together."""
+    samples = weights.shape[1]
+    seen, right = np.zeros(samples, np.float32), np.zeros(samples, np.float32)
+    tied, total = np.zeros(samples, np.float32), np.zeros(samples, np.float32)
+    tied_hits = 0
+    for place, frame in enumerate(frames):
+        for sample in range(samples):
+            seen[sample] += weights[frame, sample]
+        if hits[place]:
+            tied_hits += 1
+            for sample in range(samples):
+                tied[sample] += weights[frame, sample]
+        if tied_hits and (place + 1 == len(frames) or scores[place + 1] != scores[place]):
+            left_out = np.float32((1 - own_share) / tied_hits)
+            for sample in range(samples):
+                right[sample] += tied[sample]
+                own = left_out * tied[sample]
+                total[sample] += tied[sample] * (right[sample] - own) / (seen[sample] - own)
+                tied[sample] = 0
+            tied_hits = 0
+    return total

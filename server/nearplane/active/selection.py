@@ -9,11 +9,11 @@ from nearplane.active.arrays import Flags, Ids, Ints, id_array
 from nearplane.active.audit import AUDIT_ONE_IN, AuditDraw, draw_audit, find_reserve
 from nearplane.active.coverage import cover_pool, current_landmarks
 from nearplane.active.effort import share_effort
-from nearplane.active.margin import pick_near_boundary
+from nearplane.active.margin import Seen, pick_near_boundary
 from nearplane.active.model import Model
 from nearplane.active.pool import Pool
 
-_MAX_PENDING = 256  # The most frames that a batch is compared with, for variety.
+_MAX_COMPARED = 256  # The most frames that a batch is compared with, for variety.
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class _Batch:
         self.audits = 0
         self.reserve = pool.derived(find_reserve)
         self.unavailable = pool.known_positions(request.unavailable)
-        self.leased = pool.known_positions(request.leased)[-_MAX_PENDING:]
+        self.leased = pool.known_positions(request.leased)[-_MAX_COMPARED:]
         self.taken = np.zeros(pool.size, bool)
         self.taken[self.unavailable] = True
         self.blocked = self.taken.copy()
@@ -93,16 +93,18 @@ class _Batch:
 
     def add_margin_picks(self, model: Model, counts: dict[int, int]) -> None:
         pool, answered = self.pool, id_array(self.request.answered)
-        unlearnt = pool.known_positions(answered[~np.isin(answered, model.trained_frames)])
-        pending = pool.looks(np.concatenate([unlearnt, self._pending()])[-_MAX_PENDING:])
+        is_learnt = np.isin(answered, model.trained_frames)
+        pending = np.append(pool.known_positions(answered[~is_learnt]), self._pending())
+        learnt = pool.known_positions(answered[is_learnt][-_MAX_COMPARED:])
+        seen = Seen(pool.looks(pending[-_MAX_COMPARED:]), pool.looks(learnt))
         excluded = np.concatenate([self.reserve.row_ids, pool.row_ids(self.unavailable)])
         for label_id, count in counts.items():
-            found = pick_near_boundary(pool, model.hyperplanes[label_id], count, excluded, pending)
+            found = pick_near_boundary(pool, model.hyperplanes[label_id], count, excluded, seen)
             for position, margin in found:
                 self._add(position, label_id=label_id, margin=margin)
             positions = np.array([position for position, _ in found], np.int64)
             excluded = np.concatenate([excluded, pool.row_ids(positions)])
-            pending = np.concatenate([pending, pool.looks(positions)])
+            seen = seen.with_pending(pool.looks(positions))
 
     def add_coverage(self) -> None:
         if not self.missing:

@@ -14,7 +14,7 @@ from nearplane.active.pool import Pool
 from nearplane.active.svm import START_C, Problem, fit_svm, tune_svm
 
 _FRAME_BALANCE = 1.0
-_REGION_BALANCE = 0.5
+_REGION_BALANCE = 0.25
 _MOVING_SCORE = -0.85  # A new negative that scores lower would hardly move the hyperplane.
 _FIRST_TUNING = 20
 _RETUNE_GROWTH = 1.5

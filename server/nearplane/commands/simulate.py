@@ -1,13 +1,16 @@
 """`nearplane simulate`: what active selection would save on a set that is already labelled."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from rich.console import Console
 from rich.progress import Progress
 from rich.table import Table
+from rich.text import Text
 
 from nearplane.errors import InvalidInputError
 from nearplane.media.discovery import IGNORE_MARKER
@@ -17,8 +20,9 @@ from nearplane.simulation.held_out import split
 from nearplane.simulation.labelled import LabelledSet
 from nearplane.simulation.methods import Method
 from nearplane.simulation.plot import plot_curves
-from nearplane.simulation.study import Plan, Saving, Study, savings
+from nearplane.simulation.study import Curve, Plan, Saving, Study, savings
 from nearplane.vision.settings import BackboneSettings
+from nearplane_hashing.index import EXACT_ROWS
 
 _DEFAULT_LABELS = 20
 
@@ -27,20 +31,16 @@ def run(
     path: Path,
     out: Path,
     *,
-    masks: Path | None = None,
-    labels: Sequence[str] = (),
-    budget: int = Plan.budget,
-    batch: int = Plan.batch,
-    positives: int = Plan.positives,
-    repeats: int = Plan.repeats,
-    seed: int = Plan.seed,
-    textbook: bool = False,
+    masks: Path | None,
+    labels: Sequence[str],
+    budget: int,
+    batch: int,
+    positives: int,
+    repeats: int,
+    seed: int,
+    textbook: bool,
 ) -> None:
     """Writes `simulation.json` and `simulation.png` to `out`, and prints the savings."""
-    if min(budget, batch, repeats) < 1 or min(positives, seed) < 0:
-        raise InvalidInputError(
-            "--budget, --batch and --repeats are at least 1; --positives and --seed, at least 0"
-        )
     plan = Plan(budget, batch, positives, repeats, seed)
     labelled, held_out = split(read_labelled(path, masks, out, labels), seed)
     label_ids = choose_labels(labelled, held_out, labels, plan)
@@ -52,7 +52,7 @@ def run(
         study = Study(labelled, held_out, label_ids, plan, lambda: progress.advance(task))
         curves = {method: study.curve_of(method) for method in methods}
     saved = {method: savings(curves[method], curves["random"]) for method in methods[:-1]}
-    figures = {
+    figures: dict[str, Any] = {
         "unit": "frame" if labelled.segment.rows_are_frames else "region",
         "pool_frames": len(labelled.truth),
         "held_out_frames": len(held_out.truth),
@@ -62,10 +62,13 @@ def run(
         "savings": {method: list(map(asdict, found)) for method, found in saved.items()},
     }
     (out / "simulation.json").write_text(json.dumps(figures, indent=2) + "\n")
-    title = f"Simulated labelling of {len(labelled.truth):,} frames, {len(label_ids)} label(s)"
+    subject = f"mean of {len(label_ids)} labels" if label_ids[1:] else figures["labels"][0]
+    title = f"Simulated labelling of {len(labelled.truth):,} frames: {subject}"
     plot_curves(curves, title, out / "simulation.png")
     console = Console(markup=False, highlight=False)
-    console.print(savings_table(saved["hashed"], title))
+    console.print(savings_table(saved, curves["random"], title))
+    if len(labelled.segment.row_vectors) <= EXACT_ROWS:
+        console.print("The index scans a pool this small whole, so hashing changes nothing here.")
     console.print(f"Wrote simulation.json and simulation.png to {out}", soft_wrap=True)
 
 
@@ -109,18 +112,21 @@ def choose_labels(
     return [label_ids[(2 * n + 1) * len(label_ids) // (2 * count)] for n in range(count)]
 
 
-def savings_table(found: Sequence[Saving], title: str) -> Table:
-    table = Table(title=title)
-    for heading in ("Labels", "Audit answers", "Average precision", "Random needs", "Saving"):
+def savings_table(saved: Mapping[Method, Sequence[Saving]], random: Curve, title: str) -> Table:
+    """The audit answers and the saving are those of the product's own way, `hashed`."""
+    table = Table(title=Text(title), caption="AP: average precision on the frames held out")
+    precisions = [f"AP\n{method}" for method in [*saved, "random"]]
+    for heading in ("Labels", "Audit\nanswers", *precisions, "Random\nneeds", "Saving"):
         table.add_column(heading, justify="right")
-    for saving in found:
-        over = "" if saving.random_reached_it else "over "
+    for hashed, *others in zip(*saved.values(), strict=False):
+        over = "" if hashed.random_reached_it else "over "
         table.add_row(
-            f"{saving.labels:,}",
-            f"{saving.audit_answers:,.0f}",
-            f"{saving.average_precision:.3f}",
-            f"{over}{saving.random_labels:,}",
-            f"{over}{saving.times_fewer:.1f}x",
+            f"{hashed.labels:,}",
+            f"{hashed.audit_answers:,.0f}",
+            *(f"{each.average_precision:.3f}" for each in (hashed, *others)),
+            f"{np.interp(hashed.labels, random.labels, random.average_precision):.3f}",
+            f"{over}{hashed.random_labels:,}",
+            f"{over}{hashed.times_fewer:.1f}x",
         )
     return table
 

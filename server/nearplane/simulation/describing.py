@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,7 +21,8 @@ from nearplane.simulation.labelled import LabelledSet
 from nearplane.simulation.sources import Classes, Masks
 from nearplane.vision.arrays import Mask
 from nearplane.vision.backbone import Backbone
-from nearplane.vision.proposals import describe_mask, propose
+from nearplane.vision.proposals import propose
+from nearplane.vision.rows import describe_mask
 from nearplane.vision.settings import BackboneSettings
 from nearplane.vision.vsn import MAX_TRAINING_FRAMES, fit_vsn
 
@@ -46,15 +49,17 @@ def describe_classes(classes: Classes, settings: BackboneSettings, cache: Path) 
 
 def describe_masks(masks: Masks, settings: BackboneSettings) -> LabelledSet:
     backbone, paths = _backbone(settings), list(masks)
+    random.Random(0).shuffle(paths)  # The VSN learns from the first ones.
     names = sorted({name for files in masks.values() for name in files})
     label_ids = {name: number for number, name in enumerate(names, 1)}
-    sample = np.random.default_rng(0).permutation(len(paths))[:MAX_TRAINING_FRAMES]
-    vsn = fit_vsn([frame for _, frame in _each([paths[i] for i in sample], backbone.encode)])
     truth, frame_vectors, row_vectors = {}, [], []
-    for place, (frame, size) in _each(
+    encoded = _each(
         paths,
         lambda images: list(zip(backbone.encode(images), [i.size for i in images], strict=True)),
-    ):
+    )
+    first = list(islice(encoded, MAX_TRAINING_FRAMES))
+    vsn = fit_vsn([frame for _, (frame, _) in first])
+    for place, (frame, size) in chain(first, encoded):
         proposals = propose(frame, vsn)
         drawn = {name: _read_mask(file, size) for name, file in masks[paths[place]].items()}
         objects = tuple(

@@ -33,7 +33,7 @@ class Scorer:
     def __call__(self, models: list[Model]) -> list[float]:
         """The models are of one pool."""
         units = unit_length(self._rows - models[0].centre)
-        weights = np.ones((1, len(self._truth.objects)))
+        weights = np.ones((len(self._truth.objects), 1))
         figures = []
         for model in models:
             plane = model.hyperplanes.get(self._label_id)

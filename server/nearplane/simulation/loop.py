@@ -14,6 +14,8 @@ from nearplane.active.selection import BatchRequest, Pick, choose_batch
 from nearplane.active.training import Trainer
 from nearplane.simulation.labelled import LabelledSet
 
+NEGATIVES_A_POSITIVE = 4  # Among the examples that a run starts from.
+
 Selector = Callable[[Pool, Model | None, BatchRequest, np.random.Generator], list[Pick]]
 
 
@@ -58,12 +60,12 @@ class Project:
         self._learn([Pick(frame_id) for frame_id in frame_ids], 0.0)
 
     def start_from_examples(self, label_id: int, positives: int) -> None:
-        """Begins as an admin would, with a few known positives and four negatives for each."""
+        """Begins as an admin would, with a few known positives and some negatives."""
         outside = np.delete(self.pool.frame_ids, self.pool.derived(find_reserve).positions)
         shuffled = self.rng.permutation(outside)
         holding = np.isin(shuffled, self.labelled.holding(label_id))
-        start = [*shuffled[holding][:positives], *shuffled[~holding][: 4 * positives]]
-        self.start_from([int(frame_id) for frame_id in start])
+        negatives = shuffled[~holding][: NEGATIVES_A_POSITIVE * positives]
+        self.start_from(np.append(shuffled[holding][:positives], negatives).tolist())
 
     def label_batch(self, size: int) -> list[Pick]:
         answered = np.fromiter(self.answers, np.int64)

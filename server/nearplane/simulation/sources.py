@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -40,14 +41,30 @@ def read_masks(images: Path, masks: Path) -> Masks:
 def read_csv(path: Path) -> Classes:
     """A row for each picture and label. Paths start at the file's folder; a label may be empty."""
     classes: Classes = defaultdict(set)
+    spellings: dict[str, str] = {}
     for line, name, label in _csv_rows(path):
-        picture = path.parent / name.replace("\\", "/")
-        if not name or not picture.is_file():
-            raise InvalidInputError(f"{path}, line {line}: there is no picture {name!r}")
+        where, label = f"{path}, line {line}", unicodedata.normalize("NFC", label)
+        if any(unicodedata.category(character) == "Cc" for character in label):
+            raise InvalidInputError(
+                f"{where}: the label {label[:40]!r} holds a line break or a control character. "
+                "Is a quote left open?"
+            )
+        folded = unicodedata.normalize("NFKC", label).casefold()
+        if (other := spellings.setdefault(folded, label)) != label:
+            raise InvalidInputError(f"{where}: spell {label!r} and {other!r} the same way")
+        if not (picture := _find_picture(path.parent, name)):
+            raise InvalidInputError(f"{where}: there is no picture {name!r}")
         classes[picture] |= {label} - {""}
     if not classes:
         raise InvalidInputError(f"{path} lists no pictures")
     return dict(sorted(classes.items()))
+
+
+def _find_picture(folder: Path, name: str) -> Path | None:
+    """Windows writes a path with backslashes, and macOS an accent apart from its letter."""
+    name = name.replace("\\", "/")
+    spellings = (name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name))
+    return next((folder / each for each in spellings if (folder / each).is_file()), None)
 
 
 def _csv_rows(path: Path) -> Iterator[tuple[int, str, str]]:

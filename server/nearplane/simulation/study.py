@@ -7,9 +7,10 @@ import numpy as np
 
 from nearplane.active.pool import Pool
 from nearplane.active.selection import choose_batch
+from nearplane.errors import InvalidInputError
 from nearplane.simulation.held_out import Scorer
 from nearplane.simulation.labelled import LabelledSet
-from nearplane.simulation.loop import Project, Selector
+from nearplane.simulation.loop import NEGATIVES_A_POSITIVE, Project, Selector
 from nearplane.simulation.methods import Method, choose_at_random, pool_for
 
 _RANDOM_GROWTH = 0.25  # Random picks need no model, so their batches can grow.
@@ -18,11 +19,19 @@ _ROUND_NUMBERS = [step * 10**power for power in range(1, 8) for step in (1, 1.5,
 
 @dataclass(frozen=True)
 class Plan:
-    budget: int = 200  # Labels for each run. Audit answers come on top.
-    batch: int = 10
-    positives: int = 2  # Known at the start. With 0, coverage has to find the first.
-    repeats: int = 1
-    seed: int = 0
+    budget: int  # Labels for each run. Audit answers come on top.
+    batch: int
+    positives: int  # Known at the start. With 0, coverage has to find the first.
+    repeats: int
+    seed: int
+
+    def __post_init__(self) -> None:
+        if min(self.batch, self.repeats) < 1 or min(self.positives, self.seed) < 0:
+            raise InvalidInputError(
+                "--batch and --repeats are at least 1; --positives and --seed, at least 0"
+            )
+        if self.budget < (start := self.positives * (1 + NEGATIVES_A_POSITIVE) or self.batch):
+            raise InvalidInputError(f"--budget is less than the {start} labels a run starts with")
 
 
 @dataclass(frozen=True)

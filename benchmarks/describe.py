@@ -99,7 +99,11 @@ def speed(describers: Describers, paths: Sequence[Path]) -> None:
 
 def accuracy(describers: Describers, paths: Sequence[Path]) -> None:
     classes = np.array([path.parent.name for path in paths])
-    exact, ours = describers.plain(paths), describers.ours_with_copy(paths)
+    start = time.perf_counter()
+    exact = describers.plain(paths)
+    middle = time.perf_counter()
+    ours = describers.ours_with_copy(paths)
+    print(f"Plain loop {middle - start:.1f} s, nearplane {time.perf_counter() - middle:.1f} s")
     cosines = (unit_rows(exact) * unit_rows(ours)).sum(axis=1)
     print(f"Cosine to float32: mean {cosines.mean():.4f}, least {cosines.min():.4f}")
     exact_ap, our_ap = class_aps(exact, classes), class_aps(ours, classes)

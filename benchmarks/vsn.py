@@ -103,6 +103,7 @@ def candidates(encoded: Encoded) -> None:
     seeds, best = np.array([(each[0], each.max()) for each in ious]).T
     tidy = np.array([example.is_tidy() for example in encoded])
     print("| | Frames | A candidate at IoU 0.5 | The seed at IoU 0.5 | The seed's mean IoU |")
+    print("|---" * 5 + "|")
     for name, chosen in (("All", tidy | ~tidy), ("Masks in one compact piece", tidy)):
         shares = f"{np.mean(best[chosen] >= 0.5):.0%} | {np.mean(seeds[chosen] >= 0.5):.0%}"
         print(f"| {name} | {chosen.sum()} | {shares} | {seeds[chosen].mean():.2f} |")

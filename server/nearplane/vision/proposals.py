@@ -1,9 +1,11 @@
 """Chooses a frame's candidate regions, which become its rows in the index, and its seed mask."""
 
+from contextlib import ContextDecorator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
+from threadpoolctl import threadpool_limits
 
 from nearplane.vision.arrays import Floats, Mask, Size
 from nearplane.vision.candidates import Candidates
@@ -22,6 +24,9 @@ _LEVELS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)  # Of the frame's highest importance.
 _IMPORTANCE_WEIGHT = 3
 _SEED_FIT_WEIGHT = 1.5
 
+# The products are small, and torch's and NumPy's idle threads would spin in each other's way.
+_on_one_thread: ContextDecorator = threadpool_limits.wrap(limits=1)
+
 
 @dataclass(frozen=True, eq=False)
 class Proposals:
@@ -29,6 +34,7 @@ class Proposals:
     vectors: Floats  # (r, d + 9)
 
 
+@_on_one_thread
 def propose(frame: EncodedFrame, vsn: Vsn) -> Proposals:
     affinity = frame.affinity()
     members = _choose(frame, vsn, affinity, _CANDIDATES)
@@ -36,6 +42,7 @@ def propose(frame: EncodedFrame, vsn: Vsn) -> Proposals:
     return Proposals(_outlines(frame.regions, members), vectors)
 
 
+@_on_one_thread
 def seed_mask(frame: EncodedFrame, vsn: Vsn, size: Size) -> Mask:
     """The mask that a task opens with, (height, width). Never empty."""
     return _outlines(frame.regions, _choose(frame, vsn, frame.affinity(), 1)).mask(0, size)

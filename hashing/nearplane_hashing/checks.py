@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from nearplane_hashing.arrays import Array, Ids, chunks
 from nearplane_hashing.machine import compiled
 
+_USUAL_FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
+
 
 class InvalidInputError(ValueError):
     """An argument that the index cannot use. The index is left as it was."""
@@ -17,7 +19,7 @@ class InvalidInputError(ValueError):
 
 def _numbers(values: ArrayLike, name: str) -> Array:
     try:
-        array = np.asanyarray(values)
+        array = values if isinstance(values, np.ndarray) else np.asarray(values)
     except ValueError as error:
         raise InvalidInputError(f"{name} must be a rectangular array of numbers") from error
     if array.dtype.kind not in "fiu":
@@ -51,9 +53,12 @@ def checked_vectors(vectors: ArrayLike, like: Array | None = None) -> Array:
     return array
 
 
-def checked_plane(w: ArrayLike, b: Any, dimension: int, allow_zero: bool) -> tuple[Array, float]:
-    """A finite float64 normal of the right length, and a finite offset."""
-    normal = _numbers(w, "w").astype(np.float64)
+def as_plane(w: ArrayLike, b: Any, dimension: int) -> tuple[Array, float]:
+    """A float64 normal of the right length, and an offset. Their values are not yet checked."""
+    if type(w) is np.ndarray and w.ndim == 1 and w.dtype in _USUAL_FLOATS:
+        normal = _widened(w)
+    else:
+        normal = np.array(_numbers(w, "w"), np.float64)
     if normal.shape != (dimension,):
         raise InvalidInputError(f"w must have shape ({dimension},), not {normal.shape}")
     if not isinstance(b, float):
@@ -61,21 +66,27 @@ def checked_plane(w: ArrayLike, b: Any, dimension: int, allow_zero: bool) -> tup
         if offsets.size != 1:
             raise InvalidInputError(f"b must be one number, not an array of shape {offsets.shape}")
         b = offsets.item()
-    length = _length(normal)
-    if not (math.isfinite(length) and math.isfinite(b)):
-        raise InvalidInputError("w and b must be finite, without NaN or infinity")
-    if length == 0 and not allow_zero:
-        raise InvalidInputError("w is zero, so it defines no hyperplane")
     return normal, float(b)
 
 
 @compiled
-def _length(normal: Array) -> float:
-    """The sum of absolute values. With cold caches each numpy call is a large part of a query."""
-    total = 0.0
-    for value in normal:
-        total += abs(value)
-    return total
+def _widened(values: Array) -> Array:
+    """With cold caches, numpy's own `astype` would take a tenth of a query's time."""
+    wide = np.empty(len(values))
+    for j in range(len(values)):
+        wide[j] = values[j]
+    return wide
+
+
+def require_finite(normal: Array, offset: float) -> None:
+    if not (np.isfinite(normal).all() and math.isfinite(offset)):
+        raise InvalidInputError("w and b must be finite, without NaN or infinity")
+
+
+def require_hyperplane(normal: Array, offset: float) -> None:
+    require_finite(normal, offset)
+    if not normal.any():
+        raise InvalidInputError("w is zero, so it defines no hyperplane")
 
 
 def checked_count(value: Any, name: str) -> int:

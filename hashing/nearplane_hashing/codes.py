@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nearplane_hashing.arrays import Array, Ids, with_room, zeros
-from nearplane_hashing.machine import LANES, NIBBLES, compiled, nibble_dots
+from nearplane_hashing.machine import LANES, NIBBLES, compiled, helper, inlined, nibble_dots
 
 LINE = LANES * NIBBLES  # dimensions in a cache line
 
@@ -75,7 +75,7 @@ def encode_residuals(
         encode(codes, slots[i], residual)
 
 
-@compiled
+@helper
 def whole_weights(normal: Array, codes: Codes) -> tuple[Weights, float]:
     """The normal, as long as it can be without overflow, and the factor that made it so."""
     largest = total = 0.0
@@ -90,7 +90,7 @@ def whole_weights(normal: Array, codes: Codes) -> tuple[Weights, float]:
     return Weights(values, 7.5 * total, np.sqrt(squares / 12)), factor
 
 
-@compiled
+@inlined
 def half_score(half: Array, row: int, weights: Weights) -> float:
     """The score of a row's coarse half in steps, or of its fine half in sixteenths of a step."""
     return float(nibble_dots(half, (row,), weights.values)[0] - weights.middle)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from nearplane_hashing.arrays import Array, Ids
-from nearplane_hashing.machine import compiled
+from nearplane_hashing.machine import compiled, inlined
 
 
-@compiled
+@inlined
 def is_hidden(bits: Array, row: int) -> bool:
     return bool(bits[row >> 3] >> (row & 7) & 1)
 

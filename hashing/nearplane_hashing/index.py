@@ -33,6 +33,7 @@ class HyperplaneIndex:
     def __init__(self, vectors: Array, seed: int, hashing: str) -> None:
         self._store = new_store(vectors)
         self._seed, self._hashing = seed, hashing
+        self.dimension: int = vectors.shape[1]
         self._size = self._live = len(vectors)
         self._removed = np.zeros(len(vectors) // 8 + 1, np.uint8)
         self._table: Table | None = None
@@ -49,7 +50,7 @@ class HyperplaneIndex:
         rows = checks.checked_vectors(vectors)
         kept = rows if isinstance(rows, np.memmap) else rows.copy()
         index = cls(kept, checks.checked_count(seed, "seed"), hashing)
-        index._file_rows(first=0)
+        index._start_table()
         return index
 
     @classmethod
@@ -60,6 +61,7 @@ class HyperplaneIndex:
         index._removed, index._live = arrays["removed"], facts["live"]
         if index._size > EXACT_ROWS:
             index._table = storage.assembled(TABLES[index._hashing], arrays)
+        index._rehearse(index._table)
         return index
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -81,15 +83,11 @@ class HyperplaneIndex:
         """The number of ids given out."""
         return self._size
 
-    @property
-    def dimension(self) -> int:
-        return int(self._store.built.shape[1])
-
     def nearest(
         self, w: ArrayLike, b: float, k: int = 32, exclude: Iterable[int] | None = None
     ) -> Ids:
         """Ids of k live rows near the hyperplane, nearest first; fewer only if no more exist."""
-        normal, offset = checks.checked_plane(w, b, self.dimension, allow_zero=False)
+        normal, offset = checks.as_plane(w, b, self.dimension)
         k = checks.checked_count(k, "k")
         excluded = None if exclude is None else checks.as_ids(exclude, "exclude")
         with self._querying:
@@ -97,23 +95,29 @@ class HyperplaneIndex:
             if excluded is not None:
                 hidden = hidden.copy()
                 eligible -= hide(hidden, excluded, self._size)
-            if k == 0:
-                return np.empty(0, np.int64)
-            if self._table is None or eligible <= max(EXACT_ROWS, k):
-                ids = visible(hidden, self._size)
-                return closest(self._store, ids, normal, offset, min(k, eligible))
-            return self._table.nearest(self._store, normal, offset, k, hidden, eligible)
+            if self._table is not None and eligible > EXACT_ROWS and 0 < k < eligible:
+                ids = self._table.nearest(self._store, normal, offset, k, hidden, eligible)
+                if len(ids) == k:
+                    return ids
+            # Checked last, since it is slow with cold caches. The search declines such a plane.
+            checks.require_hyperplane(normal, offset)
+            ids = visible(hidden, self._size if k else 0)
+            return closest(self._store, ids, normal, offset, min(k, eligible))
 
     def add(self, vectors: ArrayLike) -> Ids:
         """Add (m, d) vectors, in the precision of the first ones, and return their ids."""
         rows = checks.checked_vectors(vectors, like=self._store.built.view(self._store.precision))
-        with self._saving, self._querying:
-            first = self._size
-            self._store = self._store.with_rows(first, rows)
-            self._removed = with_room(self._removed, (first + len(rows)) // 8 + 1)
-            self._size, self._live = first + len(rows), self._live + len(rows)
-            self._file_rows(first)
-            return np.arange(first, self._size)
+        with self._saving:
+            ids = np.arange(self._size, self._size + len(rows))
+            with self._querying:
+                self._store = self._store.with_rows(self._size, rows)
+                self._size, self._live = self._size + len(rows), self._live + len(rows)
+                self._removed = with_room(self._removed, self._size // 8 + 1)
+                if self._table is not None and len(ids):
+                    self._table.insert(self._store, ids, self._rng())
+            if self._table is None:
+                self._start_table()
+            return ids
 
     def remove(self, ids: Iterable[int]) -> None:
         """Never return these rows from `nearest` again. Their vectors stay readable."""
@@ -128,15 +132,33 @@ class HyperplaneIndex:
 
     def scores(self, w: ArrayLike, b: float, ids: Iterable[int] | None = None) -> Floats:
         """Exact w.x + b for these ids, or for every id in order, removed ones too."""
-        normal, offset = checks.checked_plane(w, b, self.dimension, allow_zero=True)
+        normal, offset = checks.as_plane(w, b, self.dimension)
+        checks.require_finite(normal, offset)
         checked = np.arange(self._size) if ids is None else checks.checked_ids(ids, self._size)
         return exact_scores(self._store, checked, normal, offset).astype(np.float32)
 
-    def _file_rows(self, first: int) -> None:
-        """Put the ids from `first` on in the hash table, once the pool is large enough for one."""
-        if self._size <= max(EXACT_ROWS, first):
-            return
-        rng = np.random.default_rng([self._seed, self._size])
-        if self._table is None:
-            self._table, first = TABLES[self._hashing].empty(self._store, self._size, rng), 0
-        self._table.insert(self._store, np.arange(first, self._size), rng)
+    def _start_table(self) -> None:
+        """Hash every row, if the pool is large enough. Until that is done, queries scan."""
+        table = None
+        if self._size > EXACT_ROWS:
+            rng = self._rng()
+            table = TABLES[self._hashing].empty(self._store, self._size, rng)
+            table.insert(self._store, np.arange(self._size), rng)
+        self._rehearse(table)
+        self._table = table
+
+    def _rehearse(self, table: Table | None) -> None:
+        """Run each compiled step of a query, so that no real query waits for the compiler."""
+        for precision in (np.float32, np.float64):
+            normal, offset = checks.as_plane(
+                np.ones(self.dimension, precision), 0.0, self.dimension
+            )
+        no_ids, hidden = np.empty(0, np.int64), np.zeros_like(self._removed)
+        hide(hidden, no_ids, self._size)
+        closest(self._store, no_ids, normal, offset, 0)
+        exact_scores(self._store, no_ids, normal, offset)
+        if table is not None:
+            table.nearest(self._store, normal, offset, 1, hidden, self._size)
+
+    def _rng(self) -> np.random.Generator:
+        return np.random.default_rng([self._seed, self._size])

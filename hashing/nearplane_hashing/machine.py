@@ -1,6 +1,6 @@
-"""Compilation, and the two operations that numba cannot express by itself.
+"""Compilation, and the three operations that numba cannot express by itself.
 
-Both are portable LLVM IR, which becomes the widest vector instructions that the processor has.
+They are portable LLVM IR, which becomes the widest vector instructions that the processor has.
 """
 
 import zlib
@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,18 +24,29 @@ _MODULES = (file for file in files(__package__).iterdir() if file.name.endswith(
 _SOURCE_DIGEST = zlib.crc32(b"".join(sorted(file.read_bytes() for file in _MODULES)))
 
 
+# Sums may be reordered, which vectorises them; infinities keep their meaning.
+_OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+
+
 def compiled(function: Function) -> Function:
     """Compile on first use, and keep the result on disk for the next process."""
     # Numba notices a change only in a function's own file, not in what it calls. It names its
     # cache after the function, so a digest of the whole package there keeps upgrades safe.
     function.__qualname__ += f"_{_SOURCE_DIGEST:x}"
-    # Sums may be reordered, which vectorises them; infinities keep their meaning.
-    fastmath = {"reassoc", "contract", "nsz"}
-    options: dict[str, Any] = {"fastmath": fastmath, "error_model": "numpy", "nogil": True}
     try:
-        return cast(Function, numba.njit(function, cache=True, **options))
+        return cast(Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
     except RuntimeError:  # Neither the package's folder nor the user's cache is writable.
-        return cast(Function, numba.njit(function, **options))
+        return cast(Function, numba.njit(function, nogil=True, **_OPTIONS))
+
+
+def helper(function: Function) -> Function:
+    """For a function that only compiled code calls. It compiles in less time."""
+    return register_jitable(**_OPTIONS)(function)
+
+
+def inlined(function: Function) -> Function:
+    """A helper for inner loops. It may not allocate, and so is spared atomic reference counts."""
+    return register_jitable(**_OPTIONS, _nrt=False, forceinline=True)(function)
 
 
 def _row(context: Any, builder: Any, kind: Any, value: Any, row: Any) -> tuple[Any, Any]:
@@ -100,5 +111,15 @@ def _nibble_dots(_typing: Any, words: Any, rows: Any, weights: Any) -> Any:
     ), generate
 
 
+def _lowest_bit(_typing: Any, _bits: Any) -> Any:
+    """lowest_bit(bits): the place of the lowest bit that is set."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+lowest_bit: Any = intrinsic(_lowest_bit)
 prefetch: Any = intrinsic(_prefetch)
 nibble_dots: Any = intrinsic(_nibble_dots)

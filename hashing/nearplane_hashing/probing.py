@@ -4,14 +4,17 @@ import numpy as np
 
 from nearplane_hashing.arrays import Array, Ids
 from nearplane_hashing.codes import Codes, Weights, half_score
-from nearplane_hashing.machine import compiled, prefetch
+from nearplane_hashing.machine import helper, prefetch
 from nearplane_hashing.pages import PAGE, Pages
 
 GAUGE_BUCKETS, GAUGE_ROWS = 32, 4
+BODY = 3  # A bucket reaches this many deviations from its mean.
+LEANINGS = 3  # Nearness to the power 1/2, 1 and 2
+T7_PEAK = 16 / (5 * np.pi * 7**0.5)
 GOLDEN = (5**0.5 - 1) / 2
 
 
-@compiled
+@helper
 def bucket_means(centroids: Codes, buckets: int, weights: Weights, offset: float) -> Array:
     means = np.empty(buckets)
     for bucket in range(buckets):
@@ -23,7 +26,7 @@ def bucket_means(centroids: Codes, buckets: int, weights: Weights, offset: float
     return means
 
 
-@compiled
+@helper
 def bucket_deviations(pages: Pages, residuals: Codes, scatter: Array, weights: Weights) -> Array:
     """How far scores stray from each bucket's mean: its radius, scaled by a few rows' scores."""
     counts = pages.counts
@@ -50,48 +53,55 @@ def bucket_deviations(pages: Pages, residuals: Codes, scatter: Array, weights: W
     return radii
 
 
-@compiled
+@helper
 def crosses(means: Array, deviations: Array) -> bool:
     """Whether the hyperplane passes through the body of any bucket."""
-    return bool((np.abs(means) < deviations).any())
+    crossed = False
+    for bucket in range(len(means)):
+        crossed |= abs(means[bucket]) < BODY * deviations[bucket]
+    return crossed
 
 
-@compiled
+@helper
 def densities(means: Array, deviations: Array, level: float) -> Array:
-    """Each bucket's density of scores at plus and minus `level`, up to a common factor.
+    """Each bucket's density of |score| at `level`.
 
-    Real scores have much heavier tails than a Gaussian, so this is Student's t with 3 degrees.
+    Real scores have heavier tails than a Gaussian, so this is Student's t with 7 degrees.
     """
     result = np.empty(len(means))
     for bucket in range(len(means)):
         precision = 1 / deviations[bucket]
-        above = 1 / (3 + ((means[bucket] - level) * precision) ** 2)
-        below = 1 / (3 + ((means[bucket] + level) * precision) ** 2)
-        result[bucket] = (above * above + below * below) * precision + 1e-150
+        above = 7 / (7 + ((means[bucket] - level) * precision) ** 2)
+        below = 7 / (7 + ((means[bucket] + level) * precision) ** 2)
+        result[bucket] = (above**4 + below**4) * precision * T7_PEAK + 1e-100
     return result
 
 
-@compiled
-def portions(density: Array, counts: Ids, share: float, budget: float) -> Array:
+@helper
+def portions(density: Array, deviations: Array, counts: Ids, share: float, budget: float) -> Array:
     """How much of each bucket to read, to meet `share` of the rows on the boundary.
 
-    Reading in proportion to density is cheap, but passes over the stray rows of far buckets, which
-    teach a model much. So take the flattest of three leanings that stays within `budget` rows.
+    Leaning hard towards near buckets is cheap, but passes over the stray rows of far ones, which
+    teach a model much. So square the leaning only until it stays within `budget` rows.
     """
-    root = np.sqrt(density)
-    for leaning in (root, root * np.sqrt(root), density):
-        result = _meeting(leaning, density, counts, share)
-        rows = 0.0
+    leaning, result = np.empty(len(counts)), np.empty(len(counts))
+    for bucket in range(len(counts)):
+        # Only nearness counts. Favouring tight buckets as well would bring look-alike picks.
+        leaning[bucket] = np.sqrt(density[bucket] * deviations[bucket] + 1e-100)
+    for _ in range(LEANINGS):
+        rate, rows = _rate(leaning, density, counts, share), 0.0
         for bucket in range(len(counts)):
+            result[bucket] = min(1.0, rate * leaning[bucket])
             rows += result[bucket] * counts[bucket]
+            leaning[bucket] **= 2
         if rows <= budget:
             break
     return result
 
 
-@compiled
-def _meeting(leaning: Array, density: Array, counts: Ids, share: float) -> Array:
-    """min(1, rate * leaning), at the rate that meets `share` of the rows on the boundary."""
+@helper
+def _rate(leaning: Array, density: Array, counts: Ids, share: float) -> float:
+    """The rate at which min(1, rate * leaning) meets `share` of the rows on the boundary."""
     rate = 0.0
     for _ in range(16):  # Newton's method, on a concave function of straight pieces
         total = whole = slope = 0.0
@@ -103,22 +113,38 @@ def _meeting(leaning: Array, density: Array, counts: Ids, share: float) -> Array
         if whole + rate * slope >= 0.99 * share * total or slope == 0:
             break
         rate = (share * total - whole) / slope
-    result: Array = np.minimum(1.0, rate * leaning)
-    return result
+    return rate
 
 
-@compiled
-def sample_pages(pages: Pages, means: Array, portions: Array, phase: float) -> tuple[Ids, Array]:
-    """A systematic sample of pages, and their buckets' means. `phase`, in [0, 1), picks which."""
-    starts, due, count = pages.starts, phase, 0
-    chosen, chosen_means = np.empty(len(pages.order), np.int64), np.empty(len(pages.order))
+@helper
+def rows_met(
+    means: Array, deviations: Array, portions: Array, counts: Ids, low: float, high: float
+) -> float:
+    """How many rows these portions should meet at distances from `low` to `high`."""
+    density, rows = densities(means, deviations, (low + high) / 2), 0.0
+    for bucket in range(len(counts)):
+        rows += density[bucket] * portions[bucket] * counts[bucket]
+    return rows * (high - low)
+
+
+@helper
+def sample_pages(
+    pages: Pages, means: Array, portions: Array, least: float, phase: float
+) -> tuple[Ids, Array]:
+    """A systematic sample of pages, and their buckets' means. `phase`, in [0, 1), picks which.
+
+    Each bucket gives its portion, or `least` if that is more.
+    """
+    starts, dues, due = pages.starts, np.empty(len(means), np.int64), phase
     for bucket in range(len(means)):
-        owned = starts[bucket + 1] - starts[bucket]
-        due += owned * min(1.0, portions[bucket])
-        if due >= count + 1:
-            turn = phase + bucket * GOLDEN
+        due += (starts[bucket + 1] - starts[bucket]) * min(1.0, max(least, portions[bucket]))
+        dues[bucket] = due
+    chosen, chosen_means, count = np.empty(dues[-1], np.int64), np.empty(dues[-1]), 0
+    for bucket in range(len(means)):
+        if dues[bucket] > count:
+            owned, turn = starts[bucket + 1] - starts[bucket], phase + bucket * GOLDEN
             place = int((turn - int(turn)) * owned)
-            for _ in range(min(int(due) - count, owned)):
+            for _ in range(min(dues[bucket] - count, owned)):
                 place = place + 1 if place + 1 < owned else 0
                 chosen[count], chosen_means[count] = starts[bucket] + place, means[bucket]
                 count += 1

@@ -3,24 +3,32 @@
 Its time is that of memory, not of arithmetic, so everything is fetched well before it is used.
 """
 
-import heapq
+from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from nearplane_hashing.arrays import Array, Ids
+from nearplane_hashing.best import no_best, offer
 from nearplane_hashing.codes import Codes, Weights, half_score
 from nearplane_hashing.hidden import is_hidden
-from nearplane_hashing.machine import compiled, nibble_dots, prefetch
+from nearplane_hashing.machine import helper, inlined, lowest_bit, nibble_dots, prefetch
 from nearplane_hashing.pages import EMPTY, PAGE, Pages
 
-DOUBT = 2.0  # Standard errors by which a quantised score may miss and its row still go on.
+DOUBT = 2.5  # Standard errors by which a quantised score may miss and its row still go on.
 STREAMS = 4  # Pages read side by side, so that their waits for memory overlap.
 BURST = 16  # Rows read from each in one turn: a cache line of their steps, and one of their ids.
 TURNS = PAGE // BURST
 
 
-@compiled
+class Turn(NamedTuple):
+    """The rows read in one turn, a burst from each stream. Each array has STREAMS * BURST items."""
+
+    slots: Ids
+    steps: Array
+    scores: Array  # at 4 bits
+
+
+@helper
 def scan(
     pages: Pages,
     residuals: Codes,
@@ -34,59 +42,84 @@ def scan(
 
     Returns their ids, the least distance that each may have, and the k-th distance at 8 bits.
     """
-    ids, steps = pages.ids.reshape(-1), residuals.steps
-    turns = -(-len(chosen) // STREAMS) * TURNS
+    if len(chosen) == 0:
+        return chosen, means, np.inf
+    ids, size = pages.ids.reshape(-1), STREAMS * BURST
+    turn = Turn(np.empty(size, np.int64), np.empty(size), np.empty(size))
+    nearest, doubt = no_best(k), DOUBT * weights.error
+    # A queue: rows before `kept` are results, and from `head` to `tail` await their fine halves.
     slots, scores = np.empty(len(chosen) * PAGE, np.int64), np.empty(len(chosen) * PAGE)
-    dots = np.empty((STREAMS, BURST), np.int32)
-    nearest = [-np.inf for _ in range(k)]
-    bound, doubt = np.inf, DOUBT * weights.error
-    passed = fetched = refined = kept = 0
-    for turn in range(turns + 1):
-        firsts, coming = _first_slots(chosen, turn), _first_slots(chosen, turn + 1)
-        for stream in range(STREAMS):
-            prefetch(steps, coming[stream])
-            prefetch(ids, coming[stream])
-        for place in range(BURST):
-            for stream in range(STREAMS):
-                prefetch(residuals.coarse, coming[stream] + place)
-            rows = firsts[0] + place, firsts[1] + place, firsts[2] + place, firsts[3] + place
-            four = nibble_dots(residuals.coarse, rows, weights.values)
-            dots[0, place], dots[1, place], dots[2, place], dots[3, place] = four
-        group = turn // TURNS * STREAMS
-        for stream in range(min(STREAMS, len(chosen) - group)):
-            first, mean, promising = firsts[stream], means[group + stream], 0
-            for place in range(BURST):
-                step = steps[np.uint64(first + place)]
-                score = mean + step * (dots[stream, place] - weights.middle)
-                promising |= (abs(score) - doubt * step < bound) << place
-            while promising:
-                place = trailing_zeros(promising)
-                promising &= promising - 1
-                slot = slots[passed] = first + place
-                scores[passed] = mean + steps[slot] * (dots[stream, place] - weights.middle)
-                passed += 1
-                prefetch(residuals.fine, slot)
-                prefetch(hidden, ids[slot] >> 3)
-        # Last turn's rows, whose fine halves have arrived by now.
-        for i in range(refined, fetched):
+    kept = head = tail = 0
+    for number in range(-(-len(chosen) // STREAMS) * TURNS + 1):
+        _read(turn, number, ids, residuals, chosen, means, weights)
+        promising, end = _promising(turn, doubt, nearest.distances[0]), tail
+        while promising:
+            place = lowest_bit(promising)
+            promising &= promising - 1
+            slots[end], scores[end] = turn.slots[place], turn.scores[place]
+            prefetch(hidden, ids[slots[end]] >> 3)
+            end += 1
+        for i in range(head, tail):
             slot = slots[i]
-            if ids[slot] == EMPTY or is_hidden(hidden, ids[slot]):
-                continue
-            step = steps[slot] / 16
+            step = residuals.steps[slot] / 16
             distance = abs(scores[i] + step * half_score(residuals.fine, slot, weights))
             slots[kept], scores[kept] = ids[slot], distance - doubt * step
             kept += 1
-            if distance < bound:
-                heapq.heapreplace(nearest, -distance)
-                bound = -nearest[0]
-        refined, fetched = fetched, passed
-    return slots[:kept], scores[:kept], bound
+            if distance < nearest.distances[0]:
+                offer(nearest, distance, slot)
+        head = tail
+        for i in range(head, end):
+            slots[tail], scores[tail] = slots[i], scores[i]
+            tail += ids[slots[i]] != EMPTY and not is_hidden(hidden, ids[slots[i]])
+        for i in range(head, tail):
+            prefetch(residuals.fine, slots[i])
+    return slots[:kept], scores[:kept], nearest.distances[0]
 
 
-@compiled
-def _first_slots(chosen: Ids, turn: int) -> tuple[int, int, int, int]:
+@inlined
+def _read(
+    turn: Turn,
+    number: int,
+    ids: Array,
+    residuals: Codes,
+    chosen: Ids,
+    means: Array,
+    weights: Weights,
+) -> None:
+    """Score this turn's rows at 4 bits, and start to fetch the next turn's."""
+    firsts, coming = _first_slots(chosen, number), _first_slots(chosen, number + 1)
+    for first in coming:
+        prefetch(residuals.steps, first)
+        prefetch(ids, first)
+    for place in range(BURST):
+        for stream in range(STREAMS):
+            prefetch(residuals.coarse, coming[stream] + place)
+        rows = firsts[0] + place, firsts[1] + place, firsts[2] + place, firsts[3] + place
+        dots = nibble_dots(residuals.coarse, rows, weights.values)
+        for stream in range(STREAMS):
+            turn.scores[stream * BURST + place] = dots[stream]
+    for stream in range(STREAMS):
+        page = number // TURNS * STREAMS + stream
+        mean = means[page] if page < len(chosen) else np.inf
+        for place in range(BURST):
+            i, slot = stream * BURST + place, firsts[stream] + place
+            turn.slots[i], turn.steps[i] = slot, residuals.steps[np.uint64(slot)]
+            turn.scores[i] = mean + turn.steps[i] * (turn.scores[i] - weights.middle)
+
+
+@inlined
+def _promising(turn: Turn, doubt: float, bound: float) -> int:
+    """A bit for each row that may lie within `bound`."""
+    bits = 0
+    for i in range(len(turn.scores)):
+        bits |= (abs(turn.scores[i]) - doubt * turn.steps[i] < bound) << i
+    return bits
+
+
+@inlined
+def _first_slots(chosen: Ids, number: int) -> tuple[int, int, int, int]:
     """Where each stream's burst starts. Streams past the last page repeat it, and are ignored."""
-    group, place, last = turn // TURNS * STREAMS, turn % TURNS * BURST, len(chosen) - 1
+    group, place, last = number // TURNS * STREAMS, number % TURNS * BURST, len(chosen) - 1
     return (
         chosen[min(group, last)] * PAGE + place,
         chosen[min(group + 1, last)] * PAGE + place,

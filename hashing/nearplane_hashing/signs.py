@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nearplane_hashing.arrays import Array, Ids, with_room
-from nearplane_hashing.machine import compiled
+from nearplane_hashing.machine import compiled, inlined
 
 POWER_ROUNDS = 4
 ROTATION_ROUNDS = 5
@@ -61,7 +61,7 @@ def fit_pair(sample: Array, rng: np.random.Generator) -> Array:
     return np.column_stack([axes.T, mean @ axes])
 
 
-@compiled
+@inlined
 def _code(pair: Array, row: Array) -> int:
     along_u = along_v = np.float32(0)
     for j in range(len(row)):

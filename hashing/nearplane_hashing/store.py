@@ -1,6 +1,5 @@
 """The rows at full precision, and exact arithmetic on them."""
 
-import heapq
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +7,8 @@ from numba import types
 from numba.extending import overload
 
 from nearplane_hashing.arrays import Array, Ids, with_room
-from nearplane_hashing.machine import compiled, prefetch
-
-# The best rows so far as (-distance, -id), so that the worst is on top of the heap.
-Best = list[tuple[float, int]]
+from nearplane_hashing.best import Best, no_best, offer, ranked
+from nearplane_hashing.machine import compiled, helper, inlined, prefetch
 
 FETCH_AHEAD = 4
 
@@ -70,7 +67,7 @@ def _number_for(stored: Any) -> Any:
 overload(_number, strict=False)(_number_for)
 
 
-@compiled
+@inlined
 def _fetch(store: Store, row: int) -> None:
     if row < len(store.built):
         prefetch(store.built, row)
@@ -78,7 +75,7 @@ def _fetch(store: Store, row: int) -> None:
         prefetch(store.added, row - len(store.built))
 
 
-@compiled
+@helper
 def _values(store: Store, row: int) -> Array:
     values: Array = (
         store.built[row] if row < len(store.built) else store.added[row - len(store.built)]
@@ -111,33 +108,17 @@ def standardised(store: Store, ids: Ids, centre: Array, units: Array) -> Array:
     return rows
 
 
-@compiled
-def no_best(k: int) -> Best:
-    return [(-np.inf, -(1 << 62)) for _ in range(k)]
-
-
-@compiled
-def offer(best: Best, store: Store, ids: Ids, normal: Array, offset: float) -> None:
-    """Score the ids exactly, and keep in `best` those that beat its worst."""
+@helper
+def rerank(best: Best, store: Store, ids: Ids, normal: Array, offset: float) -> None:
+    """Offer the rows at their exact distances."""
     scores = exact_scores(store, ids, normal, offset)
     for i in range(len(ids)):
-        entry = (-abs(scores[i]), -ids[i])
-        if entry > best[0]:
-            heapq.heapreplace(best, entry)
-
-
-@compiled
-def ranked(best: Best) -> Ids:
-    """The ids, nearest first. Empties `best`, which must have been offered enough rows."""
-    ids = np.empty(len(best), np.int64)
-    for i in range(len(ids) - 1, -1, -1):
-        ids[i] = -heapq.heappop(best)[1]
-    return ids
+        offer(best, abs(scores[i]), ids[i])
 
 
 @compiled
 def closest(store: Store, ids: Ids, normal: Array, offset: float, k: int) -> Ids:
-    """The k of `ids` nearest the hyperplane, exactly; of two equally near, the lower id first."""
-    best = no_best(min(k, len(ids)))
-    offer(best, store, ids, normal, offset)
+    """The k of `ids` (k or more) nearest the hyperplane, exactly, nearest first."""
+    best = no_best(k)
+    rerank(best, store, ids, normal, offset)
     return ranked(best)

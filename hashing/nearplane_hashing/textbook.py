@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from nearplane_hashing.arrays import Array, Ids, chunks
+from nearplane_hashing.checks import require_hyperplane
 from nearplane_hashing.hidden import is_hidden
 from nearplane_hashing.machine import compiled
 from nearplane_hashing.pages import EMPTY, Pages, no_pages
@@ -68,6 +69,7 @@ class TextbookTable:
         self, store: Store, normal: Array, offset: float, k: int, hidden: Array, eligible: int
     ) -> Ids:
         """Rerank the rows that collide. While they are too few, drop a pair from the keys."""
+        require_hyperplane(normal, offset)
         plane = np.append(normal * self.units, offset + normal @ self.centre)
         keys = query_keys(self.projections, (plane / np.abs(plane).max()).astype(np.float32))
         span = 1

@@ -37,3 +37,17 @@ def test_bad_input_names_its_cause_and_changes_nothing(call, cause):
     with pytest.raises(InvalidInputError, match=cause):
         call(index)
     assert sorted(index.nearest(W, 0.0)) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("hashing", ["fitted", "textbook"])
+def test_a_hashed_pool_refuses_the_same_hyperplanes(pool, hashing):
+    index = HyperplaneIndex.build(pool[:40_000, :3], hashing=hashing)
+    for w, b, cause in [
+        (0 * W, 1.0, "w is zero"),
+        ([1, np.nan, 1], 0.0, "finite"),
+        ([1, -np.inf, 1], 0.0, "finite"),
+        (W, np.nan, "finite"),
+        (W, np.inf, "finite"),
+    ]:
+        with pytest.raises(InvalidInputError, match=cause):
+            index.nearest(w, b)

@@ -56,6 +56,9 @@ def test_picks_come_from_all_along_the_boundary():
         pytest.param(lambda pool: pool * np.logspace(-3, 3, 48, dtype="f4"), id="mixed units"),
         pytest.param(lambda pool: np.maximum(pool - 1, 0), id="sparse"),
         pytest.param(lambda pool: pool * np.exp(pool[::-1, :1]), id="mixed lengths"),
+        pytest.param(lambda pool: np.repeat(pool[:6000], 20, axis=0), id="duplicates"),
+        pytest.param(lambda pool: pool * (pool[::-1, :1] > 0), id="half the rows are zero"),
+        pytest.param(lambda pool: np.vstack([pool[:20] * 1e5, pool]), id="outliers"),
         pytest.param(lambda pool: np.asfortranarray(pool), id="column order"),
     ],
 )
@@ -66,8 +69,8 @@ def test_any_kind_of_pool(pool, change):
 
 @pytest.mark.parametrize("scale", [1e-200, 1e200])
 def test_the_length_of_w_does_not_matter(index, pool, scale):
-    w, b = next(planes(pool))
-    assert near_share(pool, index.nearest(w * scale, b * scale), w, b) >= 0.8
+    shares = [near_share(pool, index.nearest(w * scale, b * scale), w, b) for w, b in planes(pool)]
+    assert np.mean(shares) >= 0.9
 
 
 @pytest.mark.parametrize("b", [50.0, -1e6])
@@ -77,7 +80,7 @@ def test_a_hyperplane_that_misses_the_pool(index, pool, b):
 
 
 @pytest.mark.parametrize("hashing", ["fitted", "textbook"])
-@pytest.mark.parametrize("b", [0.0, -4.0, 1e300])
+@pytest.mark.parametrize("b", [0.0, -4.0, 1e300, -1.7e308])
 def test_identical_rows_still_fill_a_batch(hashing, b):
     index = HyperplaneIndex.build(np.ones((EXACT_ROWS + 5000, 4), np.float32), hashing=hashing)
     assert len(set(index.nearest(np.ones(4), b))) == 32
@@ -94,6 +97,20 @@ def test_a_batch_is_full_while_rows_remain(pool, hashing, k, left):
     ids = HyperplaneIndex.build(rows, hashing=hashing).nearest(w, b, k, exclude=order[left:])
     assert len(ids) == len(set(ids)) == min(k, left)
     assert set(ids) <= set(order[:left])
+
+
+def test_quality_holds_when_most_of_the_boundary_is_excluded(index, pool):
+    shares = []
+    for w, b in planes(pool):
+        distance = distances(pool, w, b)
+        gone = np.flatnonzero((distance < np.quantile(distance, 0.3)) & (pool[:, 0] > -1))
+        shares.append(near_share(pool, index.nearest(w, b, exclude=gone), w, b, gone))
+    assert np.mean(shares) >= 0.9
+
+
+def test_a_large_batch_is_as_near_as_a_small_one(index, pool):
+    shares = [near_share(pool, index.nearest(w, b, k=150), w, b) for w, b in planes(pool)]
+    assert np.mean(shares) >= 0.9
 
 
 def test_one_hyperplane_serves_batch_after_batch(index, pool):

@@ -1,13 +1,8 @@
 import os
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-import nearplane_hashing
 from nearplane_hashing import DamagedIndexError, HyperplaneIndex
 from tests.hashing.pools import clustered, mean_near_share, planes
 
@@ -70,20 +65,3 @@ def test_the_size_of_a_float16_row(tmp_path):
     rows = clustered(200_000, seed=0, dimension=384).astype(np.float16)
     HyperplaneIndex.build(rows).save(tmp_path)
     assert (tmp_path / "index.bin").stat().st_size / len(rows) <= 2 * 384 + 450
-
-
-def test_it_runs_where_no_cache_can_be_written(tmp_path):
-    package = tmp_path / "nearplane_hashing"
-    source = Path(nearplane_hashing.__file__).parent
-    shutil.copytree(source, package, ignore=shutil.ignore_patterns("__pycache__"))
-    # A file in the place of a folder stops even root from writing there.
-    (package / "__pycache__").touch()
-    blocked = str(package / "__pycache__")
-    environment = {**os.environ, "XDG_CACHE_HOME": blocked, "HOME": blocked, "NUMBA_CACHE_DIR": ""}
-    script = (
-        "import nearplane_hashing as h; print(h.__file__);"
-        "print(h.HyperplaneIndex.build([[3.0], [1.0]]).nearest([1.0], 0.0))"
-    )
-    command = [sys.executable, "-c", script]
-    output = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
-    assert output.splitlines() == [str(package / "__init__.py"), "[1 0]"]

@@ -24,9 +24,9 @@ from PIL import Image
 from sklearn.metrics import average_precision_score
 from sklearn.svm import LinearSVC
 
+from nearplane.media.copies import copy_of_file
 from nearplane.media.discovery import find_media
 from nearplane.media.images import open_upright
-from nearplane.media.pictures import to_jpeg
 from nearplane.vision.arrays import Floats, fit_area, unit_rows
 from nearplane.vision.backbone import Backbone
 from nearplane.vision.network import find_model, to_pixels
@@ -63,10 +63,8 @@ class Describers:
         return self._describe(paths, Image.open)
 
     def ours_with_copy(self, paths: Sequence[Path]) -> Floats:
-        """An import first decodes each file in full, to make the JPEG that browsers are sent."""
-        return self._describe(
-            paths, lambda path: Image.open(io.BytesIO(to_jpeg(open_upright(path))))
-        )
+        """An import first makes the JPEG that browsers are sent."""
+        return self._describe(paths, lambda path: Image.open(io.BytesIO(copy_of_file(path).jpeg)))
 
     def _describe(self, paths: Sequence[Path], read: Callable[[Path], Image.Image]) -> Floats:
         batches = (list(self._readers.map(read, files)) for files in chunks(paths, TOGETHER))

@@ -1,4 +1,3 @@
-import io
 import struct
 import zlib
 
@@ -9,7 +8,6 @@ from PIL import Image
 from nearplane.errors import UnreadableMediaError
 from nearplane.media.discovery import IGNORE_MARKER, find_media
 from nearplane.media.images import open_upright
-from nearplane.media.pictures import to_jpeg
 from tests.support.media import STORED_AS, cornered, exif_jpeg, file_bytes, noise, red_pixels
 
 
@@ -53,16 +51,6 @@ def test_deep_pixels_are_scaled_not_clipped(tmp_path):
 def test_what_is_transparent_is_white(tmp_path):
     image = opened(tmp_path, file_bytes(Image.new("RGBA", (4, 4), (0, 0, 0, 0)), "PNG"))
     assert image.getpixel((0, 0)) == (255, 255, 255)
-
-
-def test_the_stored_picture_carries_no_metadata(tmp_path):
-    exif = Image.Exif()
-    exif[0x010E] = "secret place"
-    original = file_bytes(cornered(), exif=exif, comment="secret words", xmp=b"secret tags")
-    stored = to_jpeg(opened(tmp_path, original))
-    assert original.count(b"secret") == 3
-    assert b"secret" not in stored
-    assert Image.open(io.BytesIO(stored)).size == (60, 40)
 
 
 def png_claiming(width, height):

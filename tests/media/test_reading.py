@@ -47,14 +47,14 @@ def read_all(store, folder):
 def test_a_file_that_crashes_the_worker_is_set_aside(store, tmp_path, monkeypatch):
     for number in range(6):
         (tmp_path / f"{number}.jpg").write_bytes(noise(number))
-    open_upright = reading.open_upright
+    copy_of_file = reading.copy_of_file
 
     def crash_on_three(path):
         if path.name == "3.jpg":
             raise Crash
-        return open_upright(path)
+        return copy_of_file(path)
 
-    monkeypatch.setattr(reading, "open_upright", crash_on_three)
+    monkeypatch.setattr(reading, "copy_of_file", crash_on_three)
     assert read_all(store, tmp_path) == ([f"{n}.jpg" for n in (0, 1, 2, 4, 5)], ["3.jpg"])
 
 

@@ -96,3 +96,10 @@ def test_a_playlist_cannot_pull_in_another_file(tmp_path):
     (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile private.mp4\n")
     with pytest.raises(UnreadableMediaError, match="not a video"):
         list(sample_frames(tmp_path / "list.mp4", 1))
+
+
+def test_tags_that_are_not_utf8_do_not_matter(tmp_path):
+    path = counting_video(tmp_path / "clip.mkv", 3)
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"\xe9t\xe9 "))
+    assert [read_number(image) for _, image in sample_frames(path, 25, None)] == [0, 1, 2]

@@ -8,7 +8,7 @@ from cachetools import LRUCache
 from PIL import Image
 
 from nearplane.active.arrays import Floats
-from nearplane.media.pictures import DESCRIBED_PX, load_picture
+from nearplane.media.pictures import open_picture
 from nearplane.media.tables import Frame
 from nearplane.projects.tables import Project
 from nearplane.store import Store
@@ -74,7 +74,7 @@ class Encoder:
             if look not in found:
                 missing.setdefault(look, frame)
         if missing:
-            pictures = [load_picture(self._store, one, DESCRIBED_PX) for one in missing.values()]
+            pictures = [open_picture(self._store, frame) for frame in missing.values()]
             for look, description in zip(missing, describe(pictures), strict=True):
                 found[look] = cache[look] = description
         return [found[look] for look in looks]

@@ -23,6 +23,7 @@ from nearplane.learning.live import LiveProject, LiveProjects, LiveProjectsDep
 from nearplane.learning.schemas import Cluster, SimilarFrame
 from nearplane.learning.tables import ExamplePicture
 from nearplane.media import pictures
+from nearplane.media.copies import to_jpeg
 from nearplane.media.frame_routes import ReachableFrame
 from nearplane.media.images import open_upright
 from nearplane.media.schemas import FrameView, frame_view
@@ -133,7 +134,7 @@ def _described_by_worker(store: Store, project_id: int, content: BinaryIO) -> Fl
             shutil.copyfileobj(content, file)
         image = open_upright(path)
     image.thumbnail((pictures.DESCRIBED_PX, pictures.DESCRIBED_PX))
-    asked = ExamplePicture(project_id=project_id, jpeg=pictures.to_jpeg(image))
+    asked = ExamplePicture(project_id=project_id, jpeg=to_jpeg(image))
     with store.database.write() as session:
         session.add(asked)
     try:

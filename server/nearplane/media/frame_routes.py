@@ -9,6 +9,7 @@ from sqlalchemy import select
 from nearplane.accounts.access import Admin, Caller, project_for
 from nearplane.errors import NotFoundError
 from nearplane.media import pictures
+from nearplane.media.copies import to_jpeg
 from nearplane.media.schemas import FrameView, frame_view
 from nearplane.media.tables import Frame
 from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of
@@ -57,7 +58,7 @@ def get_image(frame: ReachableFrame, request: Request, store: StoreDep) -> Respo
 @router.get("/frames/{frame_id}/thumbnail", response_class=Response, responses=_JPEG)
 def get_thumbnail(frame: ReachableFrame, request: Request, store: StoreDep) -> Response:
     thumbnail = pictures.load_picture(store, frame, pictures.THUMBNAIL_PX)
-    return _jpeg_response(request, pictures.to_jpeg(thumbnail, quality=85))
+    return _jpeg_response(request, to_jpeg(thumbnail, quality=85))
 
 
 def _jpeg_response(request: Request, jpeg: bytes) -> Response:

@@ -16,17 +16,9 @@ THUMBNAIL_PX = 384
 DESCRIBED_PX = 960  # More than the backbone and the region finder look at.
 
 
-def to_jpeg(image: Image.Image, quality: int = 93) -> bytes:
-    buffer = io.BytesIO()
-    profile = image.info.get("icc_profile")
-    # Without `comment`, Pillow copies the original's.
-    image.save(buffer, "JPEG", quality=quality, subsampling=0, icc_profile=profile, comment=b"")
-    return buffer.getvalue()
-
-
-def save_picture(store: Store, source_id: int, index_in_source: int, image: Image.Image) -> None:
+def save_picture(store: Store, source_id: int, index_in_source: int, jpeg: bytes) -> None:
     key = _key(source_id, index_in_source)
-    store.pictures.put(key, to_jpeg(image))
+    store.pictures.put(key, jpeg)
     flush_to_disk(store.picture_folder / key)  # obstore leaves that to the system.
 
 
@@ -39,9 +31,14 @@ def picture_bytes(store: Store, frame: Frame) -> bytes:
         ) from None
 
 
+def open_picture(store: Store, frame: Frame) -> Image.Image:
+    """Not yet decoded, so its reader can decode it in any thread, and no larger than needed."""
+    return Image.open(io.BytesIO(picture_bytes(store, frame)), formats=["JPEG"])
+
+
 def load_picture(store: Store, frame: Frame, longest_px: int) -> Image.Image:
     """The frame's picture, shrunk to fit `longest_px` if it is larger."""
-    image = Image.open(io.BytesIO(picture_bytes(store, frame)), formats=["JPEG"])
+    image = open_picture(store, frame)
     # With a gap of 1, the JPEG decoder itself does most of the shrinking.
     image.thumbnail((longest_px, longest_px), reducing_gap=1.0)
     image.load()

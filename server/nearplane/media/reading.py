@@ -10,13 +10,13 @@ from itertools import count, islice, takewhile
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from PIL import Image
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from nearplane.errors import UnreadableMediaError
 from nearplane.media import pictures
-from nearplane.media.images import MAX_SIDE, open_upright
+from nearplane.media.copies import Copy, copy_of_file
+from nearplane.media.images import MAX_SIDE
 from nearplane.media.stillness import StillRun
 from nearplane.media.tables import Frame, ImportJob, Source
 from nearplane.media.videos import VideoPosition, sample_frames
@@ -106,7 +106,7 @@ def _digest_owners(
 
 def _read_image(store: Store, reading: _Reading) -> None:
     try:
-        _keep(store, reading, open_upright(_path(reading.source)), 0, None, 0)
+        _keep(store, reading, copy_of_file(_path(reading.source)), 0, None, 0)
     except UnreadableMediaError as error:
         reading.error = str(error)
 
@@ -119,7 +119,7 @@ def _read_video(store: Store, reading: _Reading, fps: float, pause: Callable[[],
         with closing(sample_frames(_path(reading.source), fps, after)) as samples:
             for position, image in islice(samples, FRAMES_PER_TURN):
                 since = run.first_index(position.index, image)
-                _keep(store, reading, image, position.index, position.time_s, since)
+                _keep(store, reading, Copy.of_image(image), position.index, position.time_s, since)
                 if len(reading.frames) == FRAMES_PER_TURN:
                     reading.position = asdict(position)
                 pause()
@@ -141,20 +141,20 @@ def _run_so_far(store: Store, source: Source) -> StillRun:
 def _keep(
     store: Store,
     reading: _Reading,
-    image: Image.Image,
+    copy: Copy,
     index: int,
     time_s: float | None,
     unchanged_since: int,
 ) -> None:
     source = reading.source
-    pictures.save_picture(store, source.id, index, image)
+    pictures.save_picture(store, source.id, index, copy.jpeg)
     reading.frames.append(
         Frame(
             project_id=source.project_id,
             source_id=source.id,
             job_id=source.job_id,
-            width=image.width,
-            height=image.height,
+            width=copy.width,
+            height=copy.height,
             index_in_source=index,
             time_s=time_s,
             unchanged_since=unchanged_since,

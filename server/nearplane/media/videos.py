@@ -125,7 +125,7 @@ def _upright(frame: av.VideoFrame, stream: VideoStream) -> Image.Image:
     # Camcorders store pixels that are not square.
     width = max(1, round(frame.width * (stream.sample_aspect_ratio or 1)))
     check_size(width, frame.height)
-    image: Image.Image = frame.to_image(width=width, height=frame.height)  # type: ignore[no-untyped-call]
+    image = frame.to_image(width=width, height=frame.height)
     # Both PyAV and Pillow count degrees counterclockwise.
     return image.rotate(round(frame.rotation / 90) * 90, expand=True) if frame.rotation else image
 
@@ -133,9 +133,7 @@ def _upright(frame: av.VideoFrame, stream: VideoStream) -> Image.Image:
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
     try:
-        with av.open(
-            f"file:{path}", container_options=_SAFE_INPUT, metadata_errors="replace"
-        ) as container:
+        with av.open(f"file:{path}", container_options=_SAFE_INPUT) as container:
             if (stream := container.streams.best("video")) is None:
                 raise UnreadableMediaError("The video has no picture track")
             if not isinstance(stream, VideoStream) or stream.codec_context is None:

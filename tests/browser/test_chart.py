@@ -25,14 +25,11 @@ def show(server, admin, project_id):
     return accuracy_card
 
 
-@pytest.mark.parametrize(
-    ("measured", "advice"),
-    [(["cat", "cup"], "You can stop"), (["cat"], "cannot yet judge 1 other")],
-)
-def test_stopping_is_advised_only_once_every_label_is_measured(show, measured, advice):
+@pytest.mark.parametrize(("stop", "words"), [(True, "You can stop"), (False, "Keep labelling")])
+def test_the_advice_shows_with_its_reason(show, stop, words):
     figures = {"average_precision": 0.8, "low": 0.7, "high": 0.9}
-    card = show(figures, measured_labels=measured, advice={"stop": True, "message": "Flat."})
-    expect(card.get_by_role("status")).to_contain_text(advice)
+    card = show(figures, measured_labels=["cat", "cup"], advice={"stop": stop, "message": "Why."})
+    expect(card.get_by_role("status")).to_have_text(f"{words}. Why.")
 
 
 def test_the_test_set_and_the_times_show_while_the_audit_is_too_small(show):

@@ -1,6 +1,8 @@
 """Commands that work on the data folder itself, with or without a running server."""
 
+import shutil
 import sys
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -43,5 +45,9 @@ def export_coco(settings: Settings, project_name: str | None, out: Path | None) 
         if out is None:
             sys.stdout.writelines(text)
             return
-        with out.open("w", encoding="utf-8") as file:
-            file.writelines(text)
+        # An earlier export stays whole until the new one is.
+        with tempfile.TemporaryFile("w+", encoding="utf-8") as draft:
+            draft.writelines(text)
+            draft.seek(0)
+            with out.open("w", encoding="utf-8") as file:
+                shutil.copyfileobj(draft, file)

@@ -35,15 +35,17 @@ def read_curve(session: Session, project: Project, label: str | None) -> Curve:
         versions = [version for version in versions if version.accuracy]
     estimates = [(version.answers, _estimate(version, "audit", key)) for version in versions]
     missing = None if key in measured else newest.get("missing") or _what_is_missing(project)
+    measured_ids = [int(each) for each in measured if each != OVERALL]
+    unmeasured = len(labels.names) - len(measured_ids) if label is None else 0
     test_answers = select(func.count()).select_from(FixedTestFrame).filter_by(project_id=project.id)
     return Curve(
         points=[_point(version, key) for version in versions],
-        measured_labels=labels.names_of(int(each) for each in measured if each != OVERALL),
+        measured_labels=labels.names_of(measured_ids),
         audit=_audit_summary(session, project, missing),
         test_answers=session.execute(
             test_answers.join(Verdict, Verdict.frame_id == FixedTestFrame.frame_id)
         ).scalar_one(),
-        advice=None if missing else _advice(has_stopped_paying(estimates)),
+        advice=None if missing else advise(has_stopped_paying(estimates), unmeasured),
     )
 
 
@@ -95,7 +97,14 @@ def _audit_summary(session: Session, project: Project, missing: str | None) -> A
     )
 
 
-def _advice(stop: bool) -> StopAdvice:
-    if stop:
+def advise(is_flat: bool, unmeasured: int) -> StopAdvice:
+    """The curve says nothing of `unmeasured` labels, so it cannot advise stopping for them."""
+    if is_flat and unmeasured:
+        return StopAdvice(
+            stop=False,
+            message="The measured labels have stopped improving, "
+            f"but the audit cannot yet judge {unmeasured:,} more.",
+        )
+    if is_flat:
         return StopAdvice(stop=True, message="The latest answers have hardly raised accuracy.")
     return StopAdvice(stop=False, message="There is no sign yet that more labels stop paying.")

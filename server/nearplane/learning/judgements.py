@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from nearplane import masks
 from nearplane.active.arrays import Floats
 from nearplane.active.audit import AuditDraw
 from nearplane.active.judgement import JudgedObject, Judgement, Role
+from nearplane.errors import NotFoundError
 from nearplane.labeling.objects import StoredObject
 from nearplane.labeling.tables import AuditFrame, FixedTestFrame, Verdict
 from nearplane.learning.encoder import Encoder
@@ -21,6 +23,7 @@ from nearplane.learning.tables import FrameRegions, MeasuredVerdict
 from nearplane.media.tables import Frame
 from nearplane.projects.tables import Project
 from nearplane.vision.candidates import Candidates
+from nearplane.vision.rows import describe_mask
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,9 @@ def judge(
         placed = [n for n, found in enumerate(verdict.objects) if found["mask"] or found["box"]]
         measured = changed.measured
         if placed and measured is None:
-            keep(measured := _measure(encoder, project, changed, placed))
+            # One lost picture must not stop all training. Its objects count as having no place.
+            with suppress(NotFoundError):
+                keep(measured := _measure(encoder, project, changed, placed))
         if measured:
             with np.load(io.BytesIO(measured.arrays)) as stored:
                 columns = (stored[name] for name in ("vectors", "iou", "inside"))
@@ -92,8 +97,6 @@ def judge(
 def _measure(
     encoder: Encoder, project: Project, changed: ChangedVerdict, placed: list[int]
 ) -> MeasuredVerdict:
-    from nearplane.vision.proposals import describe_mask  # It imports torch.
-
     encoded = encoder.encode(project, [changed.frame])[0]
     candidates = Candidates.from_bytes(changed.candidates or b"")
     vectors: list[Floats] = []

@@ -11,11 +11,9 @@ from nearplane.vision.arrays import Floats, Mask, Size
 from nearplane.vision.candidates import Candidates
 from nearplane.vision.frames import EncodedFrame
 from nearplane.vision.regions import Regions
-from nearplane.vision.rows import describe_mask, describe_shapes
+from nearplane.vision.rows import describe_shapes
 from nearplane.vision.shapes import measure_shapes
 from nearplane.vision.vsn import Vsn
-
-__all__ = ["Proposals", "describe_mask", "propose", "seed_mask"]
 
 _CANDIDATES = 16
 _SAME_IOU = 0.6

@@ -82,30 +82,18 @@ export function AccuracyCard({ curve, label, onLabel }: Props) {
         <span className="row key-mark">Model version</span>
         <span className="grow" />
         {audit.missing && tested && <p className="callout">{audit.missing}</p>}
-        {advice && (
-          <Advice {...advice} unmeasured={label === null ? labels.length - measured.length : 0} />
-        )}
+        {advice && <Advice {...advice} />}
       </footer>
     </section>
   );
 }
 
-/** The curve says nothing of `unmeasured` labels, so it cannot advise stopping for them. */
-function Advice({
-  stop,
-  message,
-  unmeasured,
-}: NonNullable<Curve["advice"]> & { unmeasured: number }) {
-  const done = stop && unmeasured === 0;
-  const text =
-    stop && !done
-      ? `The measured labels have stopped improving, but the audit cannot yet judge ${counted(unmeasured, "other")}.`
-      : message;
+function Advice({ stop, message }: NonNullable<Curve["advice"]>) {
   return (
-    <p className={done ? "callout accent" : "callout"} role="status">
-      {done ? <OctagonPause /> : <TrendingUp />}
+    <p className={stop ? "callout accent" : "callout"} role="status">
+      {stop ? <OctagonPause /> : <TrendingUp />}
       <span>
-        <strong>{done ? "You can stop." : "Keep labelling."}</strong> {text}
+        <strong>{stop ? "You can stop." : "Keep labelling."}</strong> {message}
       </span>
     </p>
   );

@@ -49,20 +49,13 @@ class Benchmark:
         planes = pools.query_planes(self.rows, self.common + rare, self.cache_path("planes"))
         return Workload.of(self.rows, planes)
 
-    @cached_property
-    def exact(self) -> Timing:
-        return self.stopwatch.time(baselines.exact_scan(self.rows), self.workload)
-
-    @cached_property
-    def inverted_file(self) -> baselines.InvertedFile:
-        return baselines.InvertedFile(self.rows)
-
     def cache_path(self, name: str) -> Path:
         options = self.options
         return Path(options.cache, f"{options.pictures.name}-{options.rows}-{name}.npy")
 
     def show(self, name: str, timing: Timing) -> None:
-        slow, ratio = np.quantile(timing.seconds, 0.9), self.exact.median / timing.median
+        slow = np.quantile(timing.seconds, 0.9)
+        ratio = np.median(timing.scan_seconds) / timing.median
         figures = f"{timing.median * 1e3:.3f} | {slow * 1e3:.3f} | {ratio:.1f}x | {timing.near:.1%}"
         print(f"| {name} | {figures} |", flush=True)
 
@@ -78,19 +71,19 @@ class Benchmark:
         return rung
 
     def speed(self) -> None:
-        self.show("Exact scan", self.exact)
+        self.run("Exact scan", baselines.exact_scan(self.rows))
         self.run("The index", self.index.nearest)
         self.run(
             "Textbook H-Hash, as built",
             HyperplaneIndex.build(self.rows, hashing="textbook").nearest,
         )
+        inverted = {lists: baselines.InvertedFile(self.rows, lists) for lists in (512, 1024, 2048)}
         ladders = {
             "Textbook H-Hash": baselines.textbook_tables(self.rows),
             "Random subsample": baselines.subsamples(self.rows),
-            "Random subsample, faiss SQ8": baselines.quantised_subsamples(self.rows),
-            "faiss IVF1024,Flat": self.inverted_file.ladder("Flat", BATCH),
-            "faiss IVF1024,SQ8": self.inverted_file.ladder("SQ8", 2 * BATCH),
-            "faiss IVF1024,SQ4": self.inverted_file.ladder("SQ4", 16 * BATCH, error=0.012),
+            "faiss IVF1024,Flat": inverted[1024].ladder("Flat", BATCH),
+            **{f"faiss IVF{n},SQ8": file.ladder("SQ8", 2 * BATCH) for n, file in inverted.items()},
+            "faiss IVF1024,SQ4": inverted[1024].ladder("SQ4", 16 * BATCH, error=0.012),
         }
         for name, ladder in ladders.items():
             setting, query = self.good_enough(ladder)
@@ -122,7 +115,8 @@ class Benchmark:
             )
         seconds = np.concatenate([timing.seconds for timing in timings])
         near = float(np.mean([timing.near for timing in timings]))
-        self.show(f"The nearest {gone:,} removed", Timing(seconds, near))
+        scans = np.concatenate([timing.scan_seconds for timing in timings])
+        self.show(f"The nearest {gone:,} removed", Timing(seconds, near, scans))
 
     def _doubling(self) -> None:
         half = len(self.rows) // 2

@@ -13,8 +13,6 @@ from nearplane_hashing.textbook import TextbookTable
 Query = Callable[[Array, float], Array]
 Ladder = Iterator[tuple[str, Query]]  # set-ups of one method, cheapest first
 
-LISTS = 1024
-
 
 def smallest(scores: Array, k: int = BATCH) -> Array:
     distances = np.abs(scores)
@@ -34,22 +32,6 @@ def subsamples(rows: Array) -> Ladder:
         yield f"{len(ids):,} rows", lambda w, b, ids=ids, scan=scan: ids[scan(w, b)]
 
 
-def quantised_subsamples(rows: Array) -> Ladder:
-    """The same block at 8 bits, scanned by faiss, then reranked."""
-    order = np.random.default_rng(0).permutation(len(rows))
-    for share in np.arange(0.026, 0.05, 0.002):
-        ids = order[: round(share * len(rows))]
-        index = faiss.index_factory(rows.shape[1], "SQ8", faiss.METRIC_INNER_PRODUCT)
-        index.train(rows[ids])
-        index.add(rows[ids])
-
-        def query(w: Array, b: float, ids: Array = ids, index: faiss.Index = index) -> Array:
-            _, scores, found = index.range_search(w[None], _just_below(w, b))
-            return _reranked(rows, ids[found[smallest(scores + b, 3 * BATCH)]], w, b)
-
-        yield f"{len(ids):,} rows", query
-
-
 def textbook_tables(rows: Array) -> Ladder:
     store, nothing_hidden = new_store(rows), np.zeros(len(rows) // 8 + 1, np.uint8)
     for tables, pairs in ((8, 4), (10, 4), (12, 4), (16, 4), (24, 4)):
@@ -67,8 +49,8 @@ class InvertedFile:
     """faiss has no search for small |w.x + b|. The nearest thing: open the k-means lists whose
     centroids are nearest the hyperplane, range-search them from just below it, and rerank."""
 
-    def __init__(self, rows: Array) -> None:
-        kmeans = faiss.Kmeans(rows.shape[1], LISTS, niter=10, max_points_per_centroid=64, seed=0)
+    def __init__(self, rows: Array, lists: int) -> None:
+        kmeans = faiss.Kmeans(rows.shape[1], lists, niter=10, max_points_per_centroid=64, seed=0)
         kmeans.train(rows)
         self._rows, self._centroids = rows, kmeans.centroids
         self._lists = kmeans.assign(rows)[1]
@@ -77,12 +59,12 @@ class InvertedFile:
         """`error` is how far below the hyperplane the range starts, for a unit normal."""
         rows, centroids = self._rows, self._centroids
         index = faiss.index_factory(
-            rows.shape[1], f"IVF{LISTS},{codes}", faiss.METRIC_INNER_PRODUCT
+            rows.shape[1], f"IVF{len(centroids)},{codes}", faiss.METRIC_INNER_PRODUCT
         )
         index.quantizer.add(centroids)
         index.train(rows[:50_000])
         add_preassigned(index, rows, self._lists)
-        for probes in (4, 6, 8, 10, 12, 14, 16, 20, 24, 32, 48):
+        for probes in (2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 20, 24, 32, 48):
 
             def query(w: Array, b: float, probes: int = probes) -> Array:
                 products = centroids @ w

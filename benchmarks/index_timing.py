@@ -44,6 +44,7 @@ class Workload:
 class Timing:
     seconds: Array
     near: float
+    scan_seconds: Array  # The exact scans between these queries, as a machine's speed drifts.
 
     @property
     def median(self) -> float:
@@ -58,12 +59,14 @@ class Stopwatch:
 
     def time(self, query: Query, workload: Workload) -> Timing:
         query(np.roll(workload.planes[0][0], 1), 0.0)  # loads compiled code
-        seconds, picks = [], []
+        seconds, picks, scans = [], [], []
         for w, b in workload.planes:
+            start = time.perf_counter()
             self._scan(w, b)
+            scans.append(time.perf_counter() - start)
             time.sleep(PAUSE_S)
             start = time.perf_counter()
             ids = query(w, b)
             seconds.append(time.perf_counter() - start)
             picks.append(ids)
-        return Timing(np.array(seconds), workload.near_share(picks))
+        return Timing(np.array(seconds), workload.near_share(picks), np.array(scans))

@@ -1,6 +1,7 @@
-"""Array types, and the two ways in which large arrays are walked and grown."""
+"""Array types, and the ways in which large arrays are walked and grown."""
 
-from collections.abc import Iterator
+import mmap
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,12 @@ def chunks(rows: int, dimension: int) -> Iterator[slice]:
     """Cut `rows` into slices small enough to copy, so that a memory map is never read whole."""
     step = max(1, CHUNK_VALUES // dimension)
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def page_in(arrays: Iterable[Array]) -> None:
+    """Read a byte from each page of these memory maps."""
+    for array in arrays:
+        array.reshape(-1).view(np.uint8)[:: mmap.PAGESIZE].sum()
 
 
 def zeros(shape: tuple[int, ...], dtype: np.dtype[Any] | type) -> Array:

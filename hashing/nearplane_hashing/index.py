@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nearplane_hashing import checks, storage
-from nearplane_hashing.arrays import Array, Floats, Ids, with_room
+from nearplane_hashing.arrays import Array, Floats, Ids, page_in, with_room
 from nearplane_hashing.fitted import FittedTable
 from nearplane_hashing.hidden import hide, visible
 from nearplane_hashing.store import closest, exact_scores, new_store
@@ -61,6 +61,9 @@ class HyperplaneIndex:
         index._removed, index._live = arrays["removed"], facts["live"]
         if index._size > EXACT_ROWS:
             index._table = storage.assembled(TABLES[index._hashing], arrays)
+            # A query that had to fault its own pages in would take several times as long.
+            hot = [array for name, array in arrays.items() if name != "vectors"]
+            threading.Thread(target=page_in, args=[hot], daemon=True).start()
         index._rehearse(index._table)
         return index
 

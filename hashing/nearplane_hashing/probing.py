@@ -9,7 +9,7 @@ from nearplane_hashing.pages import PAGE, Pages
 
 GAUGE_BUCKETS, GAUGE_ROWS = 32, 4
 BODY = 3  # A bucket reaches this many deviations from its mean.
-LEANINGS = 3  # Nearness to the power 1/2, 1 and 2
+CROWDED_FAVOUR = 2.0  # Boundary rows from the side where most rows lie were measured to teach more.
 T7_PEAK = 16 / (5 * np.pi * 7**0.5)
 GOLDEN = (5**0.5 - 1) / 2
 
@@ -78,25 +78,37 @@ def densities(means: Array, deviations: Array, level: float) -> Array:
 
 
 @helper
-def portions(density: Array, deviations: Array, counts: Ids, share: float, budget: float) -> Array:
+def portions(
+    means: Array, deviations: Array, density: Array, counts: Ids, share: float, budget: float
+) -> Array:
     """How much of each bucket to read, to meet `share` of the rows on the boundary.
 
     Leaning hard towards near buckets is cheap, but passes over the stray rows of far ones, which
-    teach a model much. So square the leaning only until it stays within `budget` rows.
+    teach a model much. So blend in as much of a broad sample as `budget` rows allow.
     """
-    leaning, result = np.empty(len(counts)), np.empty(len(counts))
+    broad, narrow, crowded_side = np.empty(len(counts)), np.empty(len(counts)), 0.0
+    for bucket in range(len(counts)):
+        crowded_side += means[bucket] * counts[bucket]
     for bucket in range(len(counts)):
         # Only nearness counts. Favouring tight buckets as well would bring look-alike picks.
-        leaning[bucket] = np.sqrt(density[bucket] * deviations[bucket] + 1e-100)
-    for _ in range(LEANINGS):
-        rate, rows = _rate(leaning, density, counts, share), 0.0
-        for bucket in range(len(counts)):
-            result[bucket] = min(1.0, rate * leaning[bucket])
-            rows += result[bucket] * counts[bucket]
-            leaning[bucket] **= 2
-        if rows <= budget:
-            break
-    return result
+        nearness = density[bucket] * deviations[bucket] + 1e-100
+        favour = CROWDED_FAVOUR if means[bucket] * crowded_side > 0 else 1.0
+        broad[bucket], narrow[bucket] = favour * np.sqrt(nearness), favour * nearness**2
+    most, fewest = _scale(broad, density, counts, share), _scale(narrow, density, counts, share)
+    blend = 1.0 if most <= budget else max(0.0, budget - fewest) / max(most - fewest, 1.0)
+    for bucket in range(len(counts)):
+        narrow[bucket] += blend * (broad[bucket] - narrow[bucket])
+    return narrow
+
+
+@helper
+def _scale(leaning: Array, density: Array, counts: Ids, share: float) -> float:
+    """Turn leanings into portions that meet `share`, in place. Returns the rows they read."""
+    rate, rows = _rate(leaning, density, counts, share), 0.0
+    for bucket in range(len(counts)):
+        leaning[bucket] = min(1.0, rate * leaning[bucket])
+        rows += leaning[bucket] * counts[bucket]
+    return rows
 
 
 @helper

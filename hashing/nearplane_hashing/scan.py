@@ -14,7 +14,8 @@ from nearplane_hashing.hidden import is_hidden
 from nearplane_hashing.machine import helper, inlined, lowest_bit, nibble_dots, prefetch
 from nearplane_hashing.pages import EMPTY, PAGE, Pages
 
-DOUBT = 2.5  # Standard errors by which a quantised score may miss and its row still go on.
+# Standard errors by which a score may miss, at 4 bits and at 8, and its row still go on.
+COARSE_DOUBT, FINE_DOUBT = 2.5, 1.5
 STREAMS = 4  # Pages read side by side, so that their waits for memory overlap.
 BURST = 16  # Rows read from each in one turn: a cache line of their steps, and one of their ids.
 TURNS = PAGE // BURST
@@ -46,7 +47,7 @@ def scan(
         return chosen, means, np.inf
     ids, size = pages.ids.reshape(-1), STREAMS * BURST
     turn = Turn(np.empty(size, np.int64), np.empty(size), np.empty(size))
-    nearest, doubt = no_best(k), DOUBT * weights.error
+    nearest, doubt = no_best(k), COARSE_DOUBT * weights.error
     # A queue: rows before `kept` are results, and from `head` to `tail` await their fine halves.
     slots, scores = np.empty(len(chosen) * PAGE, np.int64), np.empty(len(chosen) * PAGE)
     kept = head = tail = 0
@@ -63,7 +64,7 @@ def scan(
             slot = slots[i]
             step = residuals.steps[slot] / 16
             distance = abs(scores[i] + step * half_score(residuals.fine, slot, weights))
-            slots[kept], scores[kept] = ids[slot], distance - doubt * step
+            slots[kept], scores[kept] = ids[slot], distance - FINE_DOUBT * weights.error * step
             kept += 1
             if distance < nearest.distances[0]:
                 offer(nearest, distance, slot)

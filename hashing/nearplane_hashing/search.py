@@ -15,8 +15,8 @@ from nearplane_hashing.store import Store, rerank
 
 NEAR_SHARE = 0.001  # Picks should lie among this share of the pool,
 USUAL_K = 32  # and a smaller batch is the best of a batch this large.
-SURPLUS = 1.15  # Near rows to expect for each one needed, since a sample can fall short.
-BUDGET_ROWS = 11_000  # for USUAL_K picks; a larger batch may take longer for each
+SURPLUS = 1.1  # Near rows to expect for each one needed, since a sample can fall short.
+BUDGET_ROWS = 12_000  # for USUAL_K picks; a larger batch may take longer for each
 PILOT_ROWS = 500
 SURPRISE = 3.0  # The factor by which a forecast may miss and still be trusted.
 ATTEMPTS = 3
@@ -60,7 +60,7 @@ def search(
     wanted = max(k, USUAL_K)
     share = SURPLUS * wanted / (NEAR_SHARE * eligible)
     budget = BUDGET_ROWS * (wanted / USUAL_K) ** 2
-    portions = probing.portions(density, deviations, pages.counts, share, budget)
+    portions = probing.portions(means, deviations, density, pages.counts, share, budget)
     # Reading at least `share` of every bucket is dearer, but meets enough near rows wherever they
     # are. That is the remedy when the densities prove wrong.
     least = 0.0 if crossed else share

@@ -1,6 +1,8 @@
 """The whole product: a person labels, the model learns, and an admin watches."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 from playwright.sync_api import expect
 
@@ -10,6 +12,12 @@ from tests.browser.people import Workplace, pixels
 def plotted_versions(page):
     name = page.get_by_role("img", name="Average precision").get_attribute("aria-label")
     return int(re.search(r"for (\d+) model version", name)[1])
+
+
+def margin_of(server, task):
+    """The API keeps it from annotators, since an audit frame has none."""
+    with closing(sqlite3.connect(server.data / "nearplane.sqlite")) as database:
+        return database.execute("select margin from tasks where id = ?", [task["id"]]).fetchone()[0]
 
 
 def expect_curve_to_match(page, server, project_id):
@@ -30,6 +38,7 @@ def test_answers_make_a_model_that_chooses_frames_and_grows_the_curve(
     page.get_by_role("link", name="Label", exact=True).click()
     editor = Workplace(annotator, page).wait()
     assert editor.task["model_version"] == 0
+    assert margin_of(server, editor.task) is None  # It was chosen to cover the pool.
 
     seed = editor.task["seed_mask"]
     [accepted] = editor.submit()["objects"]
@@ -49,6 +58,7 @@ def test_answers_make_a_model_that_chooses_frames_and_grows_the_curve(
     editor.submit("x")
     editor.submit()
     assert editor.task["model_version"] >= version
+    assert 0 <= margin_of(server, editor.task) < 1  # It lies near the model's boundary.
     assert len(annotator.api.all_items(f"/projects/{project_id}/tasks")) <= 2
 
     points = expect_curve_to_match(chart, server, project_id)

@@ -17,9 +17,9 @@ AUDIT_ONE_IN = 5  # At most this share of the work, and of the pool.
 MIN_AUDITED_POOL = 50  # Smaller pools need every frame for training.
 
 _MAX_RESERVE_ROWS = 32_000  # Few enough to score while a person waits.
-_UNIFORM_SHARE = 0.15
+_UNIFORM_SHARE = 0.2
 _MIN_FLAT_RANKS = 2
-_FLAT_SHARE = 0.3  # Of the frames that the model calls positive.
+_FLAT_SHARE = 0.15  # Of the frames that the model calls positive.
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,14 @@ import numpy as np
 
 from nearplane.active.arrays import Floats, Ints, best_of_runs, squared_distances, unit_length
 from nearplane.active.duplicates import duplicate_radius, has_duplicate
-from nearplane.active.model import Hyperplane
+from nearplane.active.model import Hyperplane, Model
 from nearplane.active.pool import Pool
 
 _MIN_CANDIDATES = 32
 _CANDIDATES_A_PICK = 6
-_REGION_ROWS_A_CANDIDATE = 8
-_MAX_CANDIDATES = 1000
+_REGION_ROWS_A_CANDIDATE = 40
+_MAX_REGION_ROWS = 3000
+_MAX_CANDIDATES = 600
 _SEARCHES = 4
 _DOUBT_FALL = 0.2  # The margin over which a frame's doubt falls by e.
 
@@ -33,19 +34,23 @@ class Seen:
 
 
 def pick_near_boundary(
-    pool: Pool, plane: Hyperplane, count: int, excluded_rows: Ints, seen: Seen
+    pool: Pool, model: Model, label_id: int, count: int, excluded_rows: Ints, seen: Seen
 ) -> list[tuple[int, float]]:
     """Up to `count` positions, each with its margin, none a near-duplicate of another."""
+    plane = model.hyperplanes[label_id]
+    # Where nearly every answer is positive, any frame has something to teach, and variety leads.
+    lacking = 1 - plane.positives / max(len(model.trained_frames), plane.positives)
+    steepness = min(1.0, 2 * lacking) / _DOUBT_FALL
     picks: list[tuple[int, float]] = []
     wanted = max(_MIN_CANDIDATES, _CANDIDATES_A_PICK * count)
     if not pool.rows_are_frames:
-        wanted *= _REGION_ROWS_A_CANDIDATE
+        wanted = min(wanted * _REGION_ROWS_A_CANDIDATE, _MAX_REGION_ROWS)
     for _ in range(_SEARCHES):
         nearest = pool.index.nearest(plane.w, plane.b, k=wanted, exclude=excluded_rows)
         if not len(nearest):
             break
         candidates = np.unique(pool.owners(nearest))
-        found = _choose(pool, plane, candidates, count - len(picks), seen)
+        found = _choose(pool, plane, steepness, candidates, count - len(picks), seen)
         picks += found
         if len(picks) == count:
             break
@@ -57,14 +62,14 @@ def pick_near_boundary(
 
 
 def _choose(
-    pool: Pool, plane: Hyperplane, candidates: Ints, count: int, seen: Seen
+    pool: Pool, plane: Hyperplane, steepness: float, candidates: Ints, count: int, seen: Seen
 ) -> list[tuple[int, float]]:
     (scores, starts), looks = pool.row_scores(plane, candidates), pool.looks(candidates)
     margins = -best_of_runs(-np.abs(scores), starts)
     fresh = np.flatnonzero(~has_duplicate(pool, looks, seen.pending))
     fresh = fresh[np.argsort(margins[fresh])[:_MAX_CANDIDATES]]
     candidates, margins, looks = candidates[fresh], margins[fresh], looks[fresh]
-    doubt = np.exp((margins[:1] - margins) / _DOUBT_FALL)
+    doubt = np.exp(steepness * (margins[:1] - margins))
     directions = unit_length(looks)
     likeness = _sharpened(directions @ directions.T)
     others = unit_length(np.concatenate([seen.learnt, seen.pending]))

@@ -7,6 +7,7 @@ from nearplane.active.detections import Detections
 from nearplane_hashing.machine import compiled
 
 _SAMPLES = 400
+_LOW_SCORE_DOUBT = 0.34  # Set by simulation, so that each end fails about one time in twenty.
 
 
 def average_precision(found: Detections, weights: Floats, own_share: float = 1.0) -> Floats:
@@ -33,13 +34,14 @@ class Resampler:
         precisions = average_precision(found, self._resampled, self._own_share)
         point, samples = float(precisions[0]), precisions[1:]
         # A bootstrap never invents a positive, and so trusts a handful of them far too much. Each
-        # end allows for half a positive more: missed for the lower, ranked first for the upper.
+        # end allows for part of one more: missed for the lower, ranked first for the upper.
         positives = float(found.objects @ self._weights)
-        unseen = positives / np.count_nonzero(found.objects) / 2
+        typical = positives / np.count_nonzero(found.objects)
         # The worse the model, the likelier a positive among the thinly sampled low scores.
-        missed = (unseen + (1 - point) * float(self._weights.mean())) * self._unseen
+        among_low_scores = _LOW_SCORE_DOUBT * (1 - point) ** 0.5 * float(self._weights.mean())
+        missed, first = (typical / 2 + among_low_scores) * self._unseen, typical / 4 * self._unseen
         lows = samples * positives / (positives + missed)
-        highs = 1 - (1 - samples) * positives / (positives + unseen * self._unseen)
+        highs = 1 - (1 - samples) * positives / (positives + first)
         return point, lows, highs
 
 

@@ -99,7 +99,7 @@ class _Batch:
         seen = Seen(pool.looks(pending[-_MAX_COMPARED:]), pool.looks(learnt))
         excluded = np.concatenate([self.reserve.row_ids, pool.row_ids(self.unavailable)])
         for label_id, count in counts.items():
-            found = pick_near_boundary(pool, model.hyperplanes[label_id], count, excluded, seen)
+            found = pick_near_boundary(pool, model, label_id, count, excluded, seen)
             for position, margin in found:
                 self._add(position, label_id=label_id, margin=margin)
             positions = np.array([position for position, _ in found], np.int64)

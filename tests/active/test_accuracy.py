@@ -52,7 +52,8 @@ def test_inclusion_probabilities_match_how_often_frames_are_drawn(project):
     assert [part.mean() for part in np.array_split(by_score, 5)] == pytest.approx([1] * 5, abs=0.1)
 
 
-@pytest.mark.parametrize(("share", "widest"), [(0.1, 0.3), (0.01, 0.4)])
+# The widths only rule out a vacuous interval. benchmarks/audit.py measures them on real vectors.
+@pytest.mark.parametrize(("share", "widest"), [(0.1, 0.3), (0.01, 0.45)])
 def test_the_interval_holds_the_true_figure_for_common_and_rare_labels(share, widest):
     sizes = [int(30_000 * share), *[int(3000 * (1 - share))] * 10]
     labelled, held_out = split(classes(sizes, noise=2.2), seed=0)

@@ -13,7 +13,17 @@ from nearplane.active.selection import BatchRequest, choose_batch
 from nearplane.active.training import Trainer
 from nearplane.simulation.held_out import Scorer, split
 from nearplane.simulation.methods import choose_at_random
-from tests.active.scenes import WIDTH, answer, blobs, classes, pool_of, project_of, regions, worked
+from tests.active.scenes import (
+    ROWS,
+    WIDTH,
+    answer,
+    blobs,
+    classes,
+    pool_of,
+    project_of,
+    regions,
+    worked,
+)
 
 
 def batch(pool, model, size, **request):
@@ -124,11 +134,12 @@ def test_active_picks_teach_a_rare_label_far_sooner_than_random_ones():
     assert by_margin > by_chance + 0.1
 
 
-def test_a_region_batch_spreads_over_the_scenes():
+def test_a_region_batch_spreads_over_the_kinds_of_object():
     labelled = regions(400)
-    labelled.segment.frame_vectors[:], scene = blobs([200, *[20] * 10])
+    looks, kind = blobs([200, *[20] * 10])
+    labelled.segment.row_vectors[:] += np.repeat(looks - 3, ROWS, axis=0)
     picks = worked(labelled, batches=0).label_batch(10)
-    assert len(set(scene[frame_ids(picks) - 1])) >= 7  # Random picks reach about 5.
+    assert len(set(kind[frame_ids(picks) - 1])) >= 7  # Random picks reach about 5.
 
 
 def planes_with(positives):

@@ -120,7 +120,7 @@ def test_importance_0_is_a_negative_for_the_label_important():
 
 
 def test_drawn_masks_count_for_less_as_they_add_up():
-    assert sum(targets_of([drawn()] * 40)[4:]) == pytest.approx(sum(targets_of([drawn()] * 8)[4:]))
+    assert sum(targets_of([drawn()] * 80)[4:]) == pytest.approx(sum(targets_of([drawn()] * 20)[4:]))
 
 
 def test_a_region_project_learns_to_detect_its_object():

@@ -12,7 +12,7 @@ from nearplane.active.pool import Pool
 
 _CLEAR_IOU = 0.2
 _CLEAR_INSIDE = 0.5
-_DRAWN_WEIGHT = 4.0  # Of all a label's drawn masks together.
+_DRAWN_WEIGHT = 16.0  # Of all a label's drawn masks together.
 _IMPORTANCE_WEIGHTS = {None: 1.0, 0: 0.25, 1: 0.5, 2: 1.0, 3: 1.5}
 
 

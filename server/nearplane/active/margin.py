@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nearplane.active.arrays import Floats, Ints, best_of_runs, squared_distances, unit_length
+from nearplane.active.arrays import Floats, Ints, best_of_runs, squared_distances
 from nearplane.active.duplicates import duplicate_radius, has_duplicate
 from nearplane.active.model import Hyperplane, Model
 from nearplane.active.pool import Pool
 
 _MIN_CANDIDATES = 32
-_CANDIDATES_A_PICK = 6
-_REGION_ROWS_A_CANDIDATE = 40
+_CANDIDATES_A_PICK = 12
+_REGION_ROWS_A_CANDIDATE = 20
 _MAX_REGION_ROWS = 3000
 _MAX_CANDIDATES = 600
 _SEARCHES = 4
@@ -24,13 +24,13 @@ _DOUBT_FALL = 0.2  # The margin over which a frame's doubt falls by e.
 
 @dataclass(frozen=True, eq=False)
 class Seen:
-    """The `Pool.looks` of frames that a pick should differ from."""
+    """The positions of frames that a pick should differ from."""
 
-    pending: Floats  # The model has yet to learn from these, so their near-duplicates are barred.
-    learnt: Floats
+    pending: Ints  # The model has yet to learn from these, so their near-duplicates are barred.
+    learnt: Ints
 
-    def with_pending(self, looks: Floats) -> "Seen":
-        return replace(self, pending=np.concatenate([self.pending, looks]))
+    def with_pending(self, positions: Ints) -> "Seen":
+        return replace(self, pending=np.concatenate([self.pending, positions]))
 
 
 def pick_near_boundary(
@@ -56,7 +56,7 @@ def pick_near_boundary(
             break
         # Near-duplicates crowd the boundary, so look past them.
         excluded_rows = np.concatenate([excluded_rows, pool.row_ids(candidates)])
-        seen = seen.with_pending(pool.looks(np.array([position for position, _ in found], int)))
+        seen = seen.with_pending(np.array([position for position, _ in found], np.int64))
         wanted *= 3
     return picks
 
@@ -66,13 +66,13 @@ def _choose(
 ) -> list[tuple[int, float]]:
     (scores, starts), looks = pool.row_scores(plane, candidates), pool.looks(candidates)
     margins = -best_of_runs(-np.abs(scores), starts)
-    fresh = np.flatnonzero(~has_duplicate(pool, looks, seen.pending))
+    fresh = np.flatnonzero(~has_duplicate(pool, looks, pool.looks(seen.pending)))
     fresh = fresh[np.argsort(margins[fresh])[:_MAX_CANDIDATES]]
     candidates, margins, looks = candidates[fresh], margins[fresh], looks[fresh]
     doubt = np.exp(steepness * (margins[:1] - margins))
-    directions = unit_length(looks)
+    directions = pool.best_rows(plane, candidates)  # A region project varies objects, not scenes.
     likeness = _sharpened(directions @ directions.T)
-    others = unit_length(np.concatenate([seen.learnt, seen.pending]))
+    others = pool.best_rows(plane, np.concatenate([seen.learnt, seen.pending]))
     covered = _sharpened((others @ directions.T).max(axis=0, initial=0))
     twins = squared_distances(looks, looks) <= duplicate_radius(pool)
     closed = np.zeros(len(candidates), bool)

@@ -185,6 +185,13 @@ class Pool:
         leading = np.flatnonzero(scores == np.repeat(best, np.diff(starts)))
         return best, leading[np.searchsorted(leading, starts[:-1])] - starts[:-1]
 
+    def best_rows(self, hyperplane: Hyperplane, positions: Ints) -> Floats:
+        """The row of each frame that scores highest."""
+        if self.rows_are_frames or not len(positions):
+            return self._units(positions)
+        places = self.predict(hyperplane, self.frame_ids[positions])[1]
+        return self._units(self.row_starts[positions] + places)
+
     def row_scores(self, hyperplane: Hyperplane, positions: Ints) -> tuple[Floats, Ints]:
         """The scores of these frames' rows, and where each frame's begin."""
         scores = self.index.scores(hyperplane.w, hyperplane.b, self.row_ids(positions))

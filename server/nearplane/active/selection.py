@@ -96,7 +96,7 @@ class _Batch:
         is_learnt = np.isin(answered, model.trained_frames)
         pending = np.append(pool.known_positions(answered[~is_learnt]), self._pending())
         learnt = pool.known_positions(answered[is_learnt][-_MAX_COMPARED:])
-        seen = Seen(pool.looks(pending[-_MAX_COMPARED:]), pool.looks(learnt))
+        seen = Seen(pending[-_MAX_COMPARED:], learnt)
         excluded = np.concatenate([self.reserve.row_ids, pool.row_ids(self.unavailable)])
         for label_id, count in counts.items():
             found = pick_near_boundary(pool, model, label_id, count, excluded, seen)
@@ -104,7 +104,7 @@ class _Batch:
                 self._add(position, label_id=label_id, margin=margin)
             positions = np.array([position for position, _ in found], np.int64)
             excluded = np.concatenate([excluded, pool.row_ids(positions)])
-            seen = seen.with_pending(pool.looks(positions))
+            seen = seen.with_pending(positions)
 
     def add_coverage(self) -> None:
         if not self.missing:

@@ -29,14 +29,15 @@ _on_one_thread: ContextDecorator = threadpool_limits.wrap(limits=1)
 @dataclass(frozen=True, eq=False)
 class Proposals:
     candidates: Candidates  # The first is the seed mask.
-    vectors: Floats  # (r, d + 9)
+    vectors: Floats  # (r, d + 10)
 
 
 @_on_one_thread
 def propose(frame: EncodedFrame, vsn: Vsn) -> Proposals:
     affinity = frame.affinity()
     members = _choose(frame, vsn, affinity, _CANDIDATES)
-    vectors = describe_shapes(frame, measure_shapes(frame, members, affinity))
+    shapes = measure_shapes(frame, members, affinity)
+    vectors = describe_shapes(frame, shapes, np.arange(len(members)))
     return Proposals(_outlines(frame.regions, members), vectors)
 
 

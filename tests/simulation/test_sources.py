@@ -32,7 +32,7 @@ def test_a_pictures_label_is_the_name_of_its_folder(tmp_path):
     "text",
     [
         "file,label\na/é 1.jpg,cat\n2.jpg,cat\n2.jpg,007\n3.jpg,\n",
-        "\ufeffFile;Label\r\na\\é 1.jpg;cat\r\n2.jpg;cat\r\n\r\n2.jpg;007\r\n3.jpg;\r\n;\r\n",
+        "\ufeffFile;Label\r\na\\é 1.jpg;cat\r\n2.jpg;Cat\r\n\r\n2.jpg;007\r\n3.jpg;\r\n;\r\n",
         'My set\n\nid\tclass\tpath\n1\t"cat"\ta/é 1.jpg\n2\tcat \t2.jpg\n3\t007\t2.jpg\n4\t\t3.jpg',
         "file, label\ra/e\u0301 1.jpg, cat\r2.jpg, cat\rfile, label\r2.jpg, 007\r3.jpg\r",
     ],
@@ -51,7 +51,6 @@ def test_a_csv_file_is_read_however_it_was_saved(tmp_path, text):
         ("file,label\n2.jpg,cat\n4.jpg,cat\n", "line 3: there is no picture '4.jpg'"),
         ("file,label\n2.jpg,cat,dog\n", "line 2: more cells"),
         ('file,label\n2.jpg,"cat\n3.jpg,dog\n', "a quote left open"),
-        ("file,label\n2.jpg,cat\n3.jpg,Cat\n", "line 3: spell 'Cat' and 'cat' the same way"),
         ("file,label\n2.jpg,café\n", "not UTF-8"),
     ],
 )

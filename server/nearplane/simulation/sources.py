@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from nearplane.errors import InvalidInputError
 from nearplane.media.discovery import MediaFile, find_media
+from nearplane.names import name_key
 
 Classes = dict[Path, set[str]]  # Each picture's labels.
 Masks = dict[Path, dict[str, Path]]  # Each picture's mask files, by label.
@@ -49,9 +50,7 @@ def read_csv(path: Path) -> Classes:
                 f"{where}: the label {label[:40]!r} holds a line break or a control character. "
                 "Is a quote left open?"
             )
-        folded = unicodedata.normalize("NFKC", label).casefold()
-        if (other := spellings.setdefault(folded, label)) != label:
-            raise InvalidInputError(f"{where}: spell {label!r} and {other!r} the same way")
+        label = spellings.setdefault(name_key(unicodedata.normalize("NFKC", label)), label)
         if not (picture := _find_picture(path.parent, name)):
             raise InvalidInputError(f"{where}: there is no picture {name!r}")
         classes[picture] |= {label} - {""}

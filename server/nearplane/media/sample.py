@@ -19,7 +19,7 @@ _PHOTOS = {
     "temple": ("sklearn", "datasets/images/china.jpg", (0.15, 0.2, 0.5, 0.7)),
     "coins": ("skimage", "data/coins.png", (0.4, 0.4, 0.6, 0.6)),
     "photographer": ("skimage", "data/camera.png", (0.25, 0.15, 0.6, 0.6)),
-    "galaxies": ("skimage", "data/hubble_deep_field.jpg", (0.5, 0.5, 0.5, 0.5)),
+    "clock": ("skimage", "data/clock_motion.png", (0.45, 0.45, 0.55, 0.55)),
 }
 _CROP_SIZE = (640, 480)
 

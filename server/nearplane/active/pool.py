@@ -179,23 +179,25 @@ class Pool:
 
     def predict(self, hyperplane: Hyperplane, frame_ids: Ids) -> tuple[Floats, Ints]:
         """Each frame's best score, and which of its rows has it, counted from its first."""
-        positions = self.positions(frame_ids)
-        scores, starts = self.row_scores(hyperplane, positions)
-        best = best_of_runs(scores, starts)
-        leading = np.flatnonzero(scores == np.repeat(best, np.diff(starts)))
-        return best, leading[np.searchsorted(leading, starts[:-1])] - starts[:-1]
+        return self._predict_at(hyperplane, self.positions(frame_ids))
 
     def best_rows(self, hyperplane: Hyperplane, positions: Ints) -> Floats:
         """The row of each frame that scores highest."""
         if self.rows_are_frames or not len(positions):
             return self._units(positions)
-        places = self.predict(hyperplane, self.frame_ids[positions])[1]
+        places = self._predict_at(hyperplane, positions)[1]
         return self._units(self.row_starts[positions] + places)
 
     def row_scores(self, hyperplane: Hyperplane, positions: Ints) -> tuple[Floats, Ints]:
         """The scores of these frames' rows, and where each frame's begin."""
         scores = self.index.scores(hyperplane.w, hyperplane.b, self.row_ids(positions))
         return scores, run_starts(self._row_counts(positions))
+
+    def _predict_at(self, hyperplane: Hyperplane, positions: Ints) -> tuple[Floats, Ints]:
+        scores, starts = self.row_scores(hyperplane, positions)
+        best = best_of_runs(scores, starts)
+        leading = np.flatnonzero(scores == np.repeat(best, np.diff(starts)))
+        return best, leading[np.searchsorted(leading, starts[:-1])] - starts[:-1]
 
     def _row_counts(self, positions: Ints) -> Ints:
         return self.row_starts[positions + 1] - self.row_starts[positions]

@@ -22,7 +22,6 @@ from nearplane.errors import ConflictError, InvalidInputError, UnavailableError
 from nearplane.learning.live import LiveProject, LiveProjects, LiveProjectsDep
 from nearplane.learning.schemas import Cluster, SimilarFrame
 from nearplane.learning.tables import ExamplePicture
-from nearplane.media import pictures
 from nearplane.media.copies import to_jpeg
 from nearplane.media.frame_routes import ReachableFrame
 from nearplane.media.images import open_upright
@@ -34,6 +33,7 @@ from nearplane.store import Store
 from nearplane.web.common import Id, Limit, Page, StoreDep
 
 router = APIRouter(tags=["Explore"], dependencies=[Depends(require_admin)])
+_EXAMPLE_PX = 960  # More than the backbone and the region finder look at.
 
 _DESCRIBE_TIMEOUT_S = 60
 _PICTURE_FORM: dict[str, Any] = {
@@ -133,7 +133,7 @@ def _described_by_worker(store: Store, project_id: int, content: BinaryIO) -> Fl
         with (path := Path(folder, "example")).open("wb") as file:
             shutil.copyfileobj(content, file)
         image = open_upright(path)
-    image.thumbnail((pictures.DESCRIBED_PX, pictures.DESCRIBED_PX))
+    image.thumbnail((_EXAMPLE_PX, _EXAMPLE_PX))
     asked = ExamplePicture(project_id=project_id, jpeg=to_jpeg(image))
     with store.database.write() as session:
         session.add(asked)

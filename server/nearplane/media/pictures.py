@@ -13,7 +13,6 @@ from nearplane.media.tables import Frame
 from nearplane.store import Store, flush_to_disk
 
 THUMBNAIL_PX = 384
-DESCRIBED_PX = 960  # More than the backbone and the region finder look at.
 
 
 def save_picture(store: Store, source_id: int, index_in_source: int, jpeg: bytes) -> None:

@@ -3,7 +3,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import text
 
-import nearplane.web.app  # noqa: F401  It imports every feature's tables.
+import nearplane.web.app
+import nearplane.worker.tables  # noqa: F401
 from nearplane.database import Table
 from nearplane.errors import ConflictError
 from nearplane.settings import Settings

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from pydantic import Field, IPvAnyNetwork, field_validator
+from pydantic import Field, IPvAnyNetwork, SecretStr, field_serializer, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from nearplane.vision.settings import BackboneSettings
@@ -13,10 +13,13 @@ MAX_LEASE_S = 7 * 24 * 3600
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="NEARPLANE_", frozen=True)
+    model_config = SettingsConfigDict(env_prefix="NEARPLANE_", env_ignore_empty=True, frozen=True)
 
     data: Path = Path("nearplane-data")
     database_url: str | None = None
+    storage_url: str | None = Field(None, pattern=r"^s3://[\w.-]+(/[\w./-]*)?$")
+    storage_options: dict[str, SecretStr] = {}
+    cache_mb: float = Field(5000, gt=0)
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
     import_folders: list[Path] = []
@@ -34,7 +37,13 @@ class Settings(BaseSettings):
     max_upload_mb: int = Field(20_000, gt=0)
     backbone: str = BackboneSettings().model
     segmenter: str = "facebook/sam2.1-hiera-tiny"
+    models: Path | None = None
+    worker_timeout_s: float = Field(30, ge=1)
     worker_threads: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), gt=0)
+
+    @field_serializer("storage_options", when_used="json")
+    def _for_child_processes(self, options: dict[str, SecretStr]) -> dict[str, str]:
+        return {name: value.get_secret_value() for name, value in options.items()}
 
     @field_validator("data")
     @classmethod

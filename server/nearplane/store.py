@@ -1,6 +1,5 @@
 """The data folder: everything that a nearplane service keeps."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,20 +8,24 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from filelock import FileLock
-from obstore.store import LocalStore, ObjectStore
-from sqlalchemy import URL, make_url
+from sqlalchemy import URL, func, make_url, select
 
 from nearplane.database import Database
 from nearplane.errors import ConflictError
 from nearplane.media.discovery import IGNORE_MARKER
 from nearplane.settings import Settings
+from nearplane.storage.files import Storage
+from nearplane.storage.pairing import check_pairing
+
+FOLDERS = ("pictures", "uploads", "vectors")
+_MIGRATION_LOCK = 0x6E706C61  # Any number that other programs on the database do not use.
 
 
 @dataclass(frozen=True)
 class Store:
     settings: Settings
     database: Database
-    pictures: ObjectStore
+    storage: Storage
 
     @property
     def picture_folder(self) -> Path:
@@ -34,28 +37,21 @@ class Store:
 
     @property
     def vectors(self) -> Path:
-        """Generations and segments. They are memory-mapped, so they stay on a local disk."""
+        """Generations and segments. They are memory-mapped, so each machine has its copy."""
         return self.settings.data / "vectors"
 
 
 def open_store(settings: Settings) -> Store:
     """Creates the data folder if need be, and brings its schema up to date."""
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for name in ("pictures", "uploads", "vectors"):
+    for name in FOLDERS:
         (settings.data / name).mkdir(mode=0o700, exist_ok=True)
         (settings.data / name / IGNORE_MARKER).touch()
-    database = Database(_database_url(settings))
+    store = Store(settings, Database(database_url(settings)), Storage(settings))
     with FileLock(settings.data / "migration.lock"):
-        _migrate(database)
-    return Store(settings, database, LocalStore(settings.data / "pictures"))
-
-
-def flush_to_disk(path: Path) -> None:
-    """Makes a file, or a folder's files, survive a power cut. Call it before a row names them."""
-    for file in path.rglob("*") if path.is_dir() else [path]:
-        if file.is_file():
-            with file.open("rb+") as opened:
-                os.fsync(opened.fileno())
+        migrate(store.database)
+    check_pairing(store.database, store.storage)
+    return store
 
 
 def alembic_config() -> Config:
@@ -64,18 +60,24 @@ def alembic_config() -> Config:
     return config
 
 
-def _database_url(settings: Settings) -> URL:
+def database_url(settings: Settings) -> URL:
     if settings.database_url:
-        return make_url(settings.database_url)
+        url = make_url(settings.database_url)
+        if url.get_backend_name() == "sqlite":
+            return url
+        # Without a limit, a request would wait minutes for a machine that is down.
+        return url.set(drivername="postgresql+psycopg", query={"connect_timeout": "5", **url.query})
     file = settings.data / "nearplane.sqlite"
     file.touch(mode=0o600)  # It holds password hashes, and the folder may be the user's own.
     return URL.create("sqlite", database=str(file))
 
 
-def _migrate(database: Database) -> None:
+def migrate(database: Database, revision: str = "head") -> None:
     config = alembic_config()
     known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
     with database.write() as session:
+        if database.engine.name == "postgresql":  # Other machines may be starting too.
+            session.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
         current = MigrationContext.configure(session.connection()).get_current_revision()
         if current is not None and current not in known:
             raise ConflictError(
@@ -83,4 +85,4 @@ def _migrate(database: Database) -> None:
                 "Upgrade nearplane to open it."
             )
         config.attributes["connection"] = session.connection()
-        command.upgrade(config, "head")
+        command.upgrade(config, revision)

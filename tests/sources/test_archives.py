@@ -68,7 +68,7 @@ def test_an_expansion_goes_on_after_a_kill(pool, tmp_path, monkeypatch):
     writes = iter(range(3))
     with monkeypatch.context() as patch:
         patch.setattr(found, "_PAGE", 2)
-        patch.setattr("nearplane.sources.archives.flush_to_disk", lambda _: next(writes))
+        patch.setattr("nearplane.storage.files.flush_to_disk", lambda _: next(writes))
         with pytest.raises(RuntimeError):
             pool.finish(job)
     job = pool.finish(job)

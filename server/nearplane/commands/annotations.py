@@ -131,7 +131,7 @@ def _bring(store: Store, project_id: int, pictures: list[File]) -> dict[str, str
             digests[file.name] = digest
             if file.path and not is_known:
                 fresh.append(MediaFile(file.path, file.name, "image"))
-            elif not is_known and (kept := keep_upload(store.uploads, file.name, BytesIO(content))):
+            elif not is_known and (kept := keep_upload(store, file.name, BytesIO(content))):
                 fresh.append(kept)
     if fresh:
         with store.database.write() as session:

@@ -5,7 +5,6 @@ Files go later, in the worker, and only those in the data folder: originals are 
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import ColumnElement, delete, func, insert, select, update
@@ -17,9 +16,10 @@ from nearplane.crowd.standings import standing_of
 from nearplane.database import Table
 from nearplane.errors import ConflictError
 from nearplane.labeling.tables import Answer, FixedTestFrame, Task, Verdict
+from nearplane.media.originals import is_copy
 from nearplane.media.pictures import picture_key
 from nearplane.media.progress import project_progress
-from nearplane.media.tables import DiscardedFile, Frame, ImportJob, RemovedFrame, Source
+from nearplane.media.tables import DiscardedFile, Frame, RemovedFrame, Source
 from nearplane.projects.tables import Project
 from nearplane.store import Store
 
@@ -28,7 +28,7 @@ Condition = ColumnElement[bool]
 _CHUNK = 1000
 
 
-def remove_frames(session: Session, store: Store, project: Project, which: Condition) -> Removed:
+def remove_frames(session: Session, project: Project, which: Condition) -> Removed:
     """The project must be locked. A source that loses its last frame goes too."""
     which = which & (Frame.project_id == project.id)
     removed = _discard_pictures(session, project, which)
@@ -50,14 +50,14 @@ def remove_frames(session: Session, store: Store, project: Project, which: Condi
         emptied = select(Source).where(
             Source.id.in_(source_ids[start : start + _CHUNK]), ~has_frames
         )
-        _retire(session, store, session.scalars(emptied).all())
+        _retire(session, session.scalars(emptied).all())
     return removed
 
 
-def remove_project(session: Session, store: Store, project: Project) -> Removed:
+def remove_project(session: Session, project: Project) -> Removed:
     """Its vectors go with the worker's next sweep."""
     removed = _discard_pictures(session, project, Frame.project_id == project.id)
-    _discard_uploads(session, store, Source.project_id == project.id)
+    _discard_uploads(session, Source.project_id == project.id)
     _delete(session, Project, Project.id == project.id)
     return removed
 
@@ -69,11 +69,7 @@ def delete_discarded_files(store: Store) -> None:
         if not files:
             return
         for file in files:
-            with suppress(FileNotFoundError):
-                if file.kind == "picture":
-                    store.pictures.delete(file.name)
-                else:
-                    (store.uploads / file.name).unlink()
+            store.storage.delete(f"{file.kind}s/{file.name}")
         with store.database.write() as session:
             done = DiscardedFile.id.in_([file.id for file in files])
             session.execute(delete(DiscardedFile).where(done))
@@ -90,22 +86,19 @@ def _discard_pictures(session: Session, project: Project, which: Condition) -> R
     return Removed(frames=len(places), answers=_count(session, Task, answered))
 
 
-def _discard_uploads(session: Session, store: Store, which: Condition) -> None:
+def _discard_uploads(session: Session, which: Condition) -> None:
     """An upload is our own copy. A file that was imported from a folder is not, wherever it is."""
-    for raw, scanned in session.execute(
-        select(Source.path, ImportJob.paths).join(ImportJob).where(which)
-    ):
-        if not scanned and (path := Path(os.fsdecode(raw))).parent == store.uploads:
-            session.add(DiscardedFile(kind="upload", name=path.name))
+    for path in filter(is_copy, session.scalars(select(Source.path).where(which))):
+        session.add(DiscardedFile(kind="upload", name=Path(os.fsdecode(path)).name))
     session.flush()
 
 
-def _retire(session: Session, store: Store, sources: Sequence[Source]) -> None:
+def _retire(session: Session, sources: Sequence[Source]) -> None:
     """Leaves a stub of each, or the next look at its folder would import the file again."""
     which = Source.id.in_([source.id for source in sources])
     kept = ("project_id", "job_id", "name", "path", "size", "modified_ns", "kind", "turn")
     stubs = [{name: getattr(source, name) for name in kept} for source in sources]
-    _discard_uploads(session, store, which)
+    _discard_uploads(session, which)
     _delete(session, Source, which)
     session.add_all(Source(**stub, state="removed") for stub in stubs)
 

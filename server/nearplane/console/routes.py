@@ -142,7 +142,7 @@ def remove_frames(project_id: Id, body: FrameIds, admin: Admin, store: StoreDep)
     """Removes frames for good, with their answers. The index and the model are then rebuilt."""
     with store.database.write() as session:
         project = project_for(session, admin, project_id, lock=True)
-        return removal.remove_frames(session, store, project, Frame.id.in_(body.frame_ids))
+        return removal.remove_frames(session, project, Frame.id.in_(body.frame_ids))
 
 
 @router.delete("/sources/{source_id}")
@@ -152,7 +152,7 @@ def remove_source(source_id: Id, admin: Admin, store: StoreDep) -> Removed:
         if (source := session.get(Source, source_id)) is None:
             raise NotFoundError(f"There is no source {source_id}")
         project = project_for(session, admin, source.project_id, lock=True)
-        return removal.remove_frames(session, store, project, Frame.source_id == source_id)
+        return removal.remove_frames(session, project, Frame.source_id == source_id)
 
 
 @router.delete("/projects/{project_id}")
@@ -167,4 +167,4 @@ def remove_project(
         project = project_for(session, admin, project_id, lock=True)
         if name_key(name) != project.name_key:
             raise InvalidInputError(f"To confirm, give the project's name: {project.name!r}")
-        return removal.remove_project(session, store, project)
+        return removal.remove_project(session, project)

@@ -15,7 +15,7 @@ from nearplane.projects.service import lock_project
 from nearplane.projects.tables import Project
 from nearplane.seeding.training import encode_in_steps, load_vsn
 from nearplane.sources.vectors import vectors_of
-from nearplane.store import Store, flush_to_disk
+from nearplane.store import Store
 
 _DESCRIBED_TOGETHER = 16
 
@@ -45,8 +45,8 @@ def describe(
         segment, regions = _describe_regions(store, encoder, project, frames, pause)
 
     file = SegmentFile(project_id=project.id, file=f"segment-{uuid.uuid4().hex}.npz")
-    segment.save(store.vectors / file.file)
-    flush_to_disk(store.vectors / file.file)
+    with store.storage.publishing(store.vectors / file.file) as path:
+        segment.save(path)
     with store.database.write() as session:
         project = lock_project(session, project.id)
         session.add_all([file, *regions])

@@ -23,7 +23,7 @@ from nearplane.media.tables import Frame, RemovedFrame
 from nearplane.projects.labels import IMPORTANT, Labels
 from nearplane.projects.service import lock_project, stored_project
 from nearplane.projects.tables import Project
-from nearplane.store import Store, flush_to_disk
+from nearplane.store import Store
 
 _CHUNK = 10_000
 
@@ -108,8 +108,8 @@ class Learner:
             frame_count=pool.size,
             last_segment_id=project.last_segment_id,
         )
-        pool.save(self._store.vectors / generation.folder)
-        flush_to_disk(self._store.vectors / generation.folder)
+        with self._store.storage.publishing(self._store.vectors / generation.folder) as folder:
+            pool.save(folder)
         started = time.perf_counter()
         model = self._new_trainer(pool).train()
         with self._store.database.write() as session:

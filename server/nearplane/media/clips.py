@@ -1,7 +1,6 @@
 """Short parts of a video, encoded anew so that any browser plays them."""
 
 import io
-import os
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
@@ -10,6 +9,7 @@ from pathlib import Path
 import av
 
 from nearplane.errors import NotFoundError, UnreadableMediaError
+from nearplane.media.originals import original_path
 from nearplane.media.tables import Frame, Source
 from nearplane.media.videos import sample_span
 from nearplane.store import Store
@@ -25,7 +25,7 @@ def clip_of(store: Store, frame: Frame, start_s: float, end_s: float, speed: flo
     """From the original, since only the sampled frames are copied into the data folder."""
     with store.database.read() as session:
         source = session.get_one(Source, frame.source_id)
-    path = Path(os.fsdecode(source.path))
+    path = original_path(store, source)
     if not path.is_file() or path.stat().st_size != source.size:
         raise NotFoundError(f"The video {source.name} has moved or changed since its import")
     return _cached_clip(path, path.stat().st_mtime_ns, start_s, end_s, speed)

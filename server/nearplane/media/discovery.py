@@ -25,6 +25,7 @@ class MediaFile:
     path: Path
     name: str  # The path below the imported folder, with forward slashes.
     kind: MediaKind
+    is_copy: bool = False  # It is our own, in the uploads folder.
 
 
 def media_kind(name: str) -> MediaKind | None:

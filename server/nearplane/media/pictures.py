@@ -10,26 +10,26 @@ from PIL import Image
 
 from nearplane.errors import NotFoundError
 from nearplane.media.tables import Frame
-from nearplane.store import Store, flush_to_disk
+from nearplane.store import Store
 
 THUMBNAIL_PX = 384
 
 
 def save_picture(store: Store, source_id: int, index_in_source: int, jpeg: bytes) -> None:
-    key = picture_key(source_id, index_in_source)
-    store.pictures.put(key, jpeg)
-    flush_to_disk(store.picture_folder / key)  # obstore leaves that to the system.
+    store.storage.put(f"pictures/{picture_key(source_id, index_in_source)}", jpeg)
+
+
+def stored_picture(store: Store, source_id: int, index_in_source: int) -> bytes | None:
+    try:
+        return store.storage.get(f"pictures/{picture_key(source_id, index_in_source)}")
+    except FileNotFoundError:
+        return None
 
 
 def picture_bytes(store: Store, frame: Frame) -> bytes:
-    try:
-        return bytes(
-            store.pictures.get(picture_key(frame.source_id, frame.index_in_source)).bytes()
-        )
-    except FileNotFoundError:
-        raise NotFoundError(
-            f"The picture of {frame.name} is missing from the data folder"
-        ) from None
+    if (jpeg := stored_picture(store, frame.source_id, frame.index_in_source)) is None:
+        raise NotFoundError(f"The picture of {frame.name} is missing from the storage")
+    return jpeg
 
 
 def open_picture(store: Store, frame: Frame) -> Image.Image:

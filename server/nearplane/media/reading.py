@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from itertools import count, islice, takewhile
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
 from sqlalchemy import select
@@ -17,6 +17,7 @@ from nearplane.errors import UnreadableMediaError
 from nearplane.media import pictures
 from nearplane.media.copies import Copy, copy_of_file
 from nearplane.media.images import MAX_SIDE
+from nearplane.media.originals import is_copy, original_path
 from nearplane.media.stillness import StillRun
 from nearplane.media.tables import Frame, ImportJob, Source
 from nearplane.media.videos import VideoPosition, sample_frames
@@ -48,7 +49,7 @@ def read_some(store: Store, job: ImportJob, pause: Callable[[], None]) -> bool:
         for source in sources:
             source.unfinished_reads += 1
     with ThreadPoolExecutor(store.settings.worker_threads) as threads:
-        readings = list(threads.map(_identify, sources))
+        readings = list(threads.map(lambda source: _identify(store, source), sources))
         _find_duplicates(store, job, readings)
         fresh = [reading for reading in readings if not (reading.error or reading.is_duplicate)]
         if sources[0].kind == "image":
@@ -59,8 +60,8 @@ def read_some(store: Store, job: ImportJob, pause: Callable[[], None]) -> bool:
     with store.database.write() as session:
         _record(session, job, readings)
     for reading in readings:
-        if reading.is_duplicate and _path(reading.source).is_relative_to(store.uploads):
-            _path(reading.source).unlink(missing_ok=True)
+        if reading.is_duplicate and is_copy(reading.source.path):
+            store.storage.delete(os.fsdecode(reading.source.path))
     return True
 
 
@@ -72,17 +73,13 @@ def _next_together(sources: Sequence[Source]) -> Sequence[Source]:
     return list(plain) or sources[:1]
 
 
-def _path(source: Source) -> Path:
-    return Path(os.fsdecode(source.path))
-
-
-def _identify(source: Source) -> _Reading:
+def _identify(store: Store, source: Source) -> _Reading:
     if source.unfinished_reads > MAX_UNFINISHED_READS:
         return _Reading(source, error="The worker stopped each time that it read this file")
     if source.digest:
         return _Reading(source, source.digest)
     try:
-        with _path(source).open("rb") as file:
+        with original_path(store, source).open("rb") as file:
             return _Reading(source, hashlib.file_digest(file, "sha256").hexdigest())
     except OSError as error:
         return _Reading(source, error=f"The file cannot be opened: {error.strerror}")
@@ -106,7 +103,7 @@ def _digest_owners(
 
 def _read_image(store: Store, reading: _Reading) -> None:
     try:
-        _keep(store, reading, copy_of_file(_path(reading.source)), 0, None, 0)
+        _keep(store, reading, copy_of_file(original_path(store, reading.source)), 0, None, 0)
     except UnreadableMediaError as error:
         reading.error = str(error)
 
@@ -116,7 +113,7 @@ def _read_video(store: Store, reading: _Reading, fps: float, pause: Callable[[],
     after = VideoPosition(**before) if before else None
     run = _run_so_far(store, reading.source)
     try:
-        with closing(sample_frames(_path(reading.source), fps, after)) as samples:
+        with closing(sample_frames(original_path(store, reading.source), fps, after)) as samples:
             for position, image in islice(samples, FRAMES_PER_TURN):
                 since = run.first_index(position.index, image)
                 _keep(store, reading, Copy.of_image(image), position.index, position.time_s, since)

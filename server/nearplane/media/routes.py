@@ -146,7 +146,7 @@ def _import_form(store: Store, project_id: int, form: FormData) -> JobView:
     if not uploads:
         raise InvalidInputError("Send the files as multipart/form-data, in the field `files`")
     video_fps = posted_video_fps(store, form)
-    kept = [service.keep_upload(store.uploads, part.filename or "", part.file) for part in uploads]
+    kept = [service.keep_upload(store, part.filename or "", part.file) for part in uploads]
     with store.database.write() as session:
         files = [file for file in kept if file]
         return job_view(feeds.import_uploads(session, project_id, files, video_fps))

@@ -1,7 +1,6 @@
 """An import's first stage: lists the files that the project does not have yet."""
 
 import contextlib
-import os
 import stat
 from collections.abc import Iterator
 from itertools import islice
@@ -12,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from nearplane.errors import InvalidInputError, UnreadableMediaError
 from nearplane.media.discovery import MediaFile, find_media, readable_name
+from nearplane.media.originals import original_path
 from nearplane.media.service import is_importable, new_source
 from nearplane.media.tables import ImportJob, Source
 from nearplane.media.videos import expected_frames
@@ -101,15 +101,16 @@ def record_found(
 
 def _estimate_frames(store: Store, job: ImportJob) -> None:
     own = Source.job_id == job.id
-    unread = select(Source.id, Source.path).where(own, Source.digest.is_(None))
+    unread = select(Source).where(own, Source.digest.is_(None))
     with store.database.read() as session:
-        videos = session.execute(unread.filter_by(kind="video", state="pending")).all()
+        videos = session.scalars(unread.filter_by(kind="video", state="pending")).all()
     lengths = []
-    for source_id, path in videos:
+    for video in videos:
         with contextlib.suppress(UnreadableMediaError):  # Reading it will name the cause.
-            frames = expected_frames(Path(os.fsdecode(path)), job.video_fps)
-            lengths.append({"id": source_id, "frames_left": min(frames, 10**9)})
+            frames = expected_frames(original_path(store, video), job.video_fps)
+            lengths.append({"id": video.id, "frames_left": min(frames, 10**9)})
     with store.database.write() as session:
+        lock_project(session, job.project_id)
         if lengths:
             session.execute(update(Source), lengths)
         waiting = Source.state.in_(("remote", "pending"))

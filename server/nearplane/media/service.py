@@ -13,9 +13,10 @@ from sqlalchemy.orm import Session
 
 from nearplane.errors import ConflictError, ForbiddenError, NotFoundError
 from nearplane.media.discovery import MediaFile, is_stray, media_kind, name_parts, readable_name
+from nearplane.media.originals import copy_key
 from nearplane.media.tables import ImportJob, Source
 from nearplane.settings import Settings
-from nearplane.store import flush_to_disk
+from nearplane.store import Store
 
 _MAX_NAME_CHARACTERS = 600  # PostgreSQL indexes at most 2,700 bytes.
 
@@ -57,7 +58,7 @@ def new_source(job: ImportJob, file: MediaFile, status: os.stat_result | None) -
         project_id=job.project_id,
         job_id=job.id,
         name=file.name[-_MAX_NAME_CHARACTERS:],
-        path=os.fsencode(file.path),
+        path=copy_key(file.path) if file.is_copy else os.fsencode(file.path),
         size=status.st_size if status else 0,
         modified_ns=status.st_mtime_ns if status else 0,
         kind=file.kind,
@@ -65,18 +66,17 @@ def new_source(job: ImportJob, file: MediaFile, status: os.stat_result | None) -
     )
 
 
-def keep_upload(folder: Path, given_name: str, content: BinaryIO) -> MediaFile | None:
+def keep_upload(store: Store, given_name: str, content: BinaryIO) -> MediaFile | None:
     """Writes an uploaded file under a name of our own. None for a stray such as `.DS_Store`."""
     parts = name_parts(given_name)
     if any(is_stray(part) for part in parts):
         return None
     name = "/".join(parts) or "upload"
     kind = media_kind(name)
-    path = folder / (uuid.uuid4().hex + (Path(name).suffix.lower() if kind else ""))
-    with path.open("wb") as file:
+    path = store.uploads / (uuid.uuid4().hex + (Path(name).suffix.lower() if kind else ""))
+    with store.storage.publishing(path), path.open("wb") as file:
         shutil.copyfileobj(content, file)
-    flush_to_disk(path)
-    return MediaFile(path, name, kind or "image")
+    return MediaFile(path, name, kind or "image", is_copy=True)
 
 
 def retry(job: ImportJob) -> None:

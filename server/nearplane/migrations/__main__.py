@@ -7,7 +7,8 @@ from pathlib import Path
 from alembic import command
 from alembic.script import ScriptDirectory
 
-import nearplane.web.app  # noqa: F401  It imports every feature's tables.
+import nearplane.web.app
+import nearplane.worker.tables  # noqa: F401
 from nearplane.database import Table
 from nearplane.settings import Settings
 from nearplane.store import alembic_config, open_store

@@ -21,6 +21,7 @@ class Project(Table):
     unit: Mapped[Unit] = mapped_column(String)
     hashing: Mapped[Hashing] = mapped_column(String)
     backbone: Mapped[dict[str, Any]]  # Fixed at creation: vectors of two backbones never mix.
+    backbone_digest: Mapped[str | None]  # Its weights' SHA-256: a name can come to mean others.
     # Set if the user's own vectors stand in for the backbone's: their length, and a factor on them.
     vector_size: Mapped[int | None]
     vector_scale: Mapped[float | None]

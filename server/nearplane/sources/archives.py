@@ -20,7 +20,7 @@ from typing import IO
 from nearplane.errors import InvalidInputError, TooLargeError
 from nearplane.media.discovery import is_media_name, readable_name
 from nearplane.sources.found import Found, Listed, Place, in_pages, local_path
-from nearplane.store import Store, flush_to_disk
+from nearplane.store import Store
 
 MAX_ENTRIES = 1_000_000
 _SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
@@ -70,7 +70,7 @@ def expand(
             return replace(found, error=f"Its path, {entry.name!r}, leads out of the archive")
         if found.error or is_known(found):
             return found
-        return replace(found, error=_write(entry, local_path(store, project_id, found)))
+        return replace(found, error=_write(store, entry, local_path(store, project_id, found)))
 
     media = enumerate(entry for entry in _entries(path, name) if is_media_name(entry.name))
     yield from in_pages((take(*each) for each in islice(media, skipped, None)), skipped)
@@ -100,17 +100,15 @@ def _check(store: Store, path: Path, name: str, *, needs_room: bool) -> None:
         raise TooLargeError(f"The data folder's disk has no room for {media_size / 1e6:,.0f} MB")
 
 
-def _write(entry: _Entry, target: Path) -> str | None:
+def _write(store: Store, entry: _Entry, target: Path) -> str | None:
     """The cause, if the entry is damaged. Neither library reads past an entry's stated size."""
     try:
         if (content := entry.open()) is None:
             return _LINK
-        with content, target.open("wb") as file:
+        with content, store.storage.publishing(target), target.open("wb") as file:
             shutil.copyfileobj(content, file)
     except (*_DAMAGE, NotImplementedError) as error:
-        target.unlink(missing_ok=True)
         return f"It cannot be taken out of the archive: {error}"
-    flush_to_disk(target)
     return None
 
 

@@ -17,6 +17,7 @@ from nearplane.media.discovery import is_media_name
 from nearplane.settings import Settings
 from nearplane.sources.fetching import check_size
 from nearplane.sources.found import Found, Listed, Place
+from nearplane.storage.s3_errors import cause_of
 
 _URL = re.compile(r"s3://([\w.-]+)(?:/(.*))?")
 
@@ -98,7 +99,4 @@ def _explained(url: str) -> Iterator[None]:
     except (PermissionDeniedError, UnauthenticatedError):
         raise ForbiddenError(f"The server's AWS keys may not read {url}") from None
     except BaseError as error:
-        cause = " ".join(str(error).partition("Debug source")[0].split())
-        if stated := re.search(r"<Code>(.*?)</Code>", cause):
-            cause = stated[1]
-        raise UnavailableError(f"{url} cannot be read: {cause[:400]}") from None
+        raise UnavailableError(f"{url} cannot be read: {cause_of(error)}") from None

@@ -14,11 +14,10 @@ from nearplane.errors import NearplaneError, UnavailableError, UnreadableMediaEr
 from nearplane.media.reading import FRAMES_PER_TURN
 from nearplane.media.tables import ImportJob, Source
 from nearplane.projects.service import lock_project
-from nearplane.settings import Settings
 from nearplane.sources import buckets, commons
 from nearplane.sources.fetching import BusyError, Fetcher
 from nearplane.sources.tables import Feed, FeedKind
-from nearplane.store import Store, flush_to_disk
+from nearplane.store import Store
 
 _AT_ONCE_FOR_A_HOST = {"urls": 6, "s3": 16, "commons": commons.DOWNLOADS_AT_ONCE}
 # These are not the file's fault, so they stop the job, which can be continued.
@@ -40,7 +39,7 @@ def download_some(store: Store, job_id: int) -> bool:
         _drop_unfetched(store, sources[0].project_id, job_id)
         return False
     with commons.one_crawl if kind == "commons" else nullcontext():
-        errors = asyncio.run(_download(store.settings, kind, sources))
+        errors = asyncio.run(_download(store, kind, sources))
     stops = [error for error in errors if error and isinstance(error, _STOPS_THE_JOB.get(kind, ()))]
     with store.database.write() as session:
         lock_project(session, sources[0].project_id)
@@ -72,15 +71,16 @@ def _drop_unfetched(store: Store, project_id: int, job_id: int) -> None:
 
 
 async def _download(
-    settings: Settings, kind: FeedKind, sources: Sequence[Source]
+    store: Store, kind: FeedKind, sources: Sequence[Source]
 ) -> list[NearplaneError | None]:
+    settings = store.settings
     slots = defaultdict[str, asyncio.Semaphore](
         partial(asyncio.Semaphore, _AT_ONCE_FOR_A_HOST[kind])
     )
     open_bucket = cache(partial(buckets.open_bucket, settings))
 
     async def download(fetcher: Fetcher, source: Source) -> NearplaneError | None:
-        url, path = source.url or "", Path(os.fsdecode(source.path))
+        url, path = source.url or "", settings.data / os.fsdecode(source.path)
         host = url.partition("//")[2].partition("/")[0]
         try:
             async with slots["" if kind == "commons" else host]:
@@ -95,7 +95,7 @@ async def _download(
             path.unlink(missing_ok=True)
             return error
         source.size = path.stat().st_size
-        await asyncio.to_thread(flush_to_disk, path)
+        await asyncio.to_thread(store.storage.publish, path)
         return None
 
     async with Fetcher(settings) as fetcher:

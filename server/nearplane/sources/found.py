@@ -51,7 +51,8 @@ def local_path(store: Store, project_id: int, found: Found) -> Path:
 
 def as_source(store: Store, job: ImportJob, found: Found) -> Source:
     name = "/".join(name_parts(found.name)) or "unnamed"
-    file = MediaFile(local_path(store, job.project_id, found), name, media_kind(name) or "image")
+    path = local_path(store, job.project_id, found)
+    file = MediaFile(path, name, media_kind(name) or "image", is_copy=True)
     source = new_source(job, file, None)
     source.credit = asdict(found.credit) if found.credit else None
     if found.error:

@@ -1,6 +1,5 @@
 """Before an import reads anything: turns its feeds into sources. Safe to repeat after a kill."""
 
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session, undefer
 
 from nearplane.errors import NotFoundError
+from nearplane.media.originals import copy_key
 from nearplane.media.scanning import record_found
 from nearplane.media.tables import ImportJob, Source
 from nearplane.projects.service import lock_project
@@ -40,7 +40,7 @@ def list_feeds(store: Store, job: ImportJob) -> None:
         if not has_files:
             raise NotFoundError(f"No images or videos were found for {job.title}")
         if request.get("uploaded"):
-            Path(request["path"]).unlink(missing_ok=True)
+            store.storage.delete(store.storage.key_of(_uploaded_archive(store, request)))
 
 
 def add_sources(session: Session, job: ImportJob, sources: list[Source], *, copies: bool) -> None:
@@ -58,7 +58,7 @@ def add_sources(session: Session, job: ImportJob, sources: list[Source], *, copi
 
 def unknown_files(store: Store, project_id: int, files: Sequence[Found]) -> list[Found]:
     """Those that the project has no row for."""
-    by_path = {os.fsencode(local_path(store, project_id, found)): found for found in files}
+    by_path = {copy_key(local_path(store, project_id, found)): found for found in files}
     listed = select(Source.path).filter_by(project_id=project_id).where(Source.path.in_(by_path))
     with store.database.read() as session:
         known = set(session.scalars(listed))
@@ -70,7 +70,10 @@ def _pages(store: Store, job: ImportJob, feed: Feed, request: dict[str, Any]) ->
         place = session.scalar(select(FeedPlace.place).filter_by(feed_id=feed.id)) or {}
     match feed.kind:
         case "archive":
-            return _archive_pages(store, job, Path(request["path"]), request["name"], place)
+            path = Path(request["path"])
+            if request.get("uploaded"):
+                path = store.storage.fetch(_uploaded_archive(store, request))
+            return _archive_pages(store, job, path, request["name"], place)
         case "urls":
             files = list(url_lists.found_files([url_lists.Link(*row) for row in request["links"]]))
             return in_pages(files[place.get("count", 0) :], place.get("count", 0))
@@ -80,11 +83,16 @@ def _pages(store: Store, job: ImportJob, feed: Feed, request: dict[str, Any]) ->
             return commons.search(store.settings, request["keywords"], request["limit"], place)
 
 
+def _uploaded_archive(store: Store, request: dict[str, Any]) -> Path:
+    """Another machine may have received it, into another data folder."""
+    return store.uploads / Path(request["path"]).name
+
+
 def _archive_pages(
     store: Store, job: ImportJob, path: Path, name: str, place: Place
 ) -> Iterator[Listed]:
     def key(found: Found) -> bytes:
-        return os.fsencode(local_path(store, job.project_id, found))
+        return copy_key(local_path(store, job.project_id, found))
 
     own = Source.project_id == job.project_id
     with store.database.write() as session:

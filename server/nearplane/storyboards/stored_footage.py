@@ -1,14 +1,13 @@
 """A project's video as footage to summarise: its stored frames, and the original for motion."""
 
-import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import repeat
-from pathlib import Path
 
 import numpy as np
 
 from nearplane.errors import NotFoundError
+from nearplane.media.originals import original_path
 from nearplane.media.pictures import load_picture
 from nearplane.media.tables import Frame, Source
 from nearplane.store import Store
@@ -34,7 +33,7 @@ def footage_of(
 ) -> Footage:
     """Without the original, motion is unknown, and the video ends a second after its last frame."""
     times = np.array([frame.time_s or 0 for frame in frames]).round(3)
-    original = Path(os.fsdecode(video.path))
+    original = original_path(store, video)
     is_there = (
         video.kind == "video" and original.is_file() and original.stat().st_size == video.size
     )

@@ -1,0 +1,155 @@
+"""Files that every process must reach. A file's key is its path below the data folder."""
+
+import errno
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from obstore.exceptions import BaseError, PermissionDeniedError, UnauthenticatedError
+from obstore.store import LocalStore, S3Store
+
+from nearplane.errors import InvalidInputError
+from nearplane.outages import DiskFullError, OutageError
+from nearplane.settings import Settings
+from nearplane.storage.s3_errors import cause_of
+
+_RETRIES: Any = {"max_retries": 2, "retry_timeout": timedelta(seconds=5)}
+
+
+class Stored(NamedTuple):
+    key: str
+    size: int
+    modified_at: float
+
+
+class Storage:
+    def __init__(self, settings: Settings) -> None:
+        self.folder = settings.data
+        self.is_remote = settings.storage_url is not None
+        self.name = settings.storage_url or str(settings.data)
+        self._objects = _bucket(settings) if self.is_remote else LocalStore(settings.data)
+
+    def put(self, key: str, content: bytes) -> None:
+        with self._explained():
+            self._objects.put(key, content)
+        if not self.is_remote:
+            flush_to_disk(self.folder / key)  # obstore leaves that to the system.
+
+    def get(self, key: str) -> bytes:
+        """Raises FileNotFoundError."""
+        with self._explained():
+            return bytes(self._objects.get(key).bytes())
+
+    def listing(self, prefix: str) -> Iterator[Stored]:
+        with self._explained():
+            for page in self._objects.list(prefix, chunk_size=1000):
+                for each in page:
+                    yield Stored(each["path"], each["size"], each["last_modified"].timestamp())
+
+    def delete(self, key: str) -> None:
+        if self.is_remote:
+            with self._explained(), suppress(FileNotFoundError):
+                self._objects.delete(key)
+        (self.folder / key).unlink(missing_ok=True)
+
+    def publish(self, path: Path) -> None:
+        """Makes a file or a folder in the data folder last. Call it before a row names it."""
+        for file in files_in(path):
+            flush_to_disk(file)
+            if self.is_remote:
+                with self._explained():
+                    self._objects.put(self.key_of(file), file)
+
+    @contextmanager
+    def publishing(self, path: Path) -> Iterator[Path]:
+        """Publishes what the block writes there. A failure leaves nothing to fill the disk."""
+        try:
+            yield path
+            self.publish(path)
+        except BaseException:
+            remove(path)
+            raise
+
+    def fetch(self, path: Path) -> Path:
+        """Brings a published file into the data folder. One that nobody has stays missing."""
+        if self.is_remote and not path.exists():
+            with suppress(FileNotFoundError), _drafted(path) as draft:
+                self.download(self.key_of(path), draft)
+        return path
+
+    def fetch_folder(self, path: Path) -> Path:
+        if self.is_remote and not path.exists():
+            prefix = self.key_of(path)
+            with suppress(FileNotFoundError), _drafted(path) as draft:
+                for stored in self.listing(prefix):
+                    self.download(stored.key, draft / Path(stored.key).relative_to(prefix))
+        return path
+
+    def download(self, key: str, target: Path) -> None:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with self._explained():
+            chunks = self._objects.get(key).stream()
+            with target.open("wb") as file:
+                file.writelines(chunks)
+        flush_to_disk(target)
+
+    def key_of(self, path: Path) -> str:
+        return path.relative_to(self.folder).as_posix()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (PermissionDeniedError, UnauthenticatedError):
+            raise OutageError("The storage refuses nearplane's keys") from None
+        except BaseError as error:
+            if not self.is_remote and os.strerror(errno.ENOSPC) in str(error):
+                raise DiskFullError from None
+            raise OutageError(f"The storage is not available: {cause_of(error)}") from None
+
+
+def flush_to_disk(file: Path) -> None:
+    with file.open("rb+") as opened:
+        os.fsync(opened.fileno())
+
+
+def files_in(path: Path) -> list[Path]:
+    return [file for file in path.rglob("*") if file.is_file()] if path.is_dir() else [path]
+
+
+def remove(path: Path) -> None:
+    """A file or a folder. Windows keeps a file while it is mapped, so a later try gets it."""
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _drafted(path: Path) -> Iterator[Path]:
+    draft = path.with_name(f"draft-{uuid.uuid4().hex}")
+    try:
+        yield draft
+        if not path.exists():  # Another process may have fetched it meanwhile.
+            draft.replace(path)
+    finally:
+        remove(draft)
+
+
+def _bucket(settings: Settings) -> S3Store:
+    options: Any = {
+        name: value.get_secret_value() for name, value in settings.storage_options.items()
+    }
+    # Reading a large file takes long, so only silence counts as failure.
+    client: Any = {"allow_http": True, "timeout": "1h", "read_timeout": "15s"}
+    try:
+        return S3Store.from_url(
+            settings.storage_url or "", config=options, client_options=client, retry_config=_RETRIES
+        )
+    except BaseError as error:
+        raise InvalidInputError(f"The storage settings are wrong: {cause_of(error)}") from None

@@ -3,9 +3,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import text
 
-import nearplane.web.app
-import nearplane.worker.tables  # noqa: F401
-from nearplane.database import Table
+from nearplane.all_tables import all_tables
 from nearplane.errors import ConflictError
 from nearplane.settings import Settings
 from nearplane.store import open_store
@@ -14,7 +12,7 @@ from nearplane.store import open_store
 def test_the_migrations_make_the_schema_that_the_code_expects(tmp_path):
     with open_store(Settings(data=tmp_path)).database.read() as session:
         context = MigrationContext.configure(session.connection())
-        assert compare_metadata(context, Table.metadata) == []
+        assert compare_metadata(context, all_tables()) == []
 
 
 def test_commits_wait_for_the_disk(tmp_path):

@@ -60,6 +60,9 @@ def serve(
         bool, typer.Option("--watch", help="Keep importing what arrives in PATH.")
     ] = False,
     names: Names = None,
+    no_worker: Annotated[
+        bool, typer.Option("--no-worker", help="Leave heavy work to `nearplane worker`.")
+    ] = False,
 ) -> None:
     """Serve the site and the API. With PATH, create or reopen its project and import it."""
     if (label or unit) and not (paths or sample or project):
@@ -71,7 +74,56 @@ def serve(
     from nearplane.commands.sources import read_sources
 
     sources = read_sources(paths or [], names=names, watch=watch)
-    run(settings, Served(sources, sample, project, label or [], unit))
+    run(settings, Served(sources, sample, project, label or [], unit), with_worker=not no_worker)
+
+
+@app.command()
+def worker(
+    data: Data = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only say whether one is running on this machine.")
+    ] = False,
+) -> None:
+    """Run imports and training. With PostgreSQL, start as many as you like."""
+    from nearplane.commands import workers
+
+    (workers.check if check else workers.run)(_settings(data=data))
+
+
+@app.command()
+def backup(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new folder, or an earlier backup to update.")
+    ],
+    data: Data = None,
+) -> None:
+    """Copy the database and all files into a folder. People can go on labelling."""
+    from nearplane.commands import backups
+
+    backups.back_up(_settings(data=data), folder)
+
+
+@app.command()
+def restore(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="What `backup` wrote.")],
+    data: Data = None,
+) -> None:
+    """Fill an empty installation from a backup, on either database and either storage."""
+    from nearplane.commands import backups
+
+    backups.restore(_settings(data=data), folder)
+
+
+@app.command()
+def fetch_models(
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write them here, for another machine.")
+    ] = None,
+) -> None:
+    """Download the pretrained models now, so that no network is needed later."""
+    from nearplane.commands.models import fetch
+
+    fetch(_settings(), out)
 
 
 @app.command()
@@ -308,9 +360,15 @@ def main() -> None:
         app()
     except (NearplaneError, OSError) as error:
         sys.exit(f"nearplane: {error}")
-    except ValueError as error:
+    except Exception as error:
         from pydantic import ValidationError
 
-        if not isinstance(error, ValidationError):
-            raise
-        sys.exit(f"nearplane: {describe_validation(error.errors())}")
+        from nearplane.outages import outage_of
+
+        if isinstance(error, ValidationError):
+            sys.exit(f"nearplane: {describe_validation(error.errors())}")
+        if outage := outage_of(error):
+            # The driver's words name the host or the user, which the operator may see.
+            cause = str(getattr(error, "orig", "")).partition("\n")[0]
+            sys.exit(f"nearplane: {outage} {cause}".strip())
+        raise

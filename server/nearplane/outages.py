@@ -1,11 +1,15 @@
 """Failures of what nearplane stands on. They pass, so the work is worth trying again."""
 
 import errno
+import logging
+import threading
 
+from cachetools import TTLCache, cached
 from sqlalchemy import exc
 
 from nearplane.errors import UnavailableError
 
+_log = logging.getLogger(__name__)
 _FULL_CODES = ("SQLITE_FULL", "53100")
 # SQLite's result names, then PostgreSQL's SQLSTATEs: connection, deadlock, resources, shutdown.
 _PASSING_CODES = ("SQLITE_BUSY", "SQLITE_IOERR", "SQLITE_CANTOPEN", "08", "40P01", "53", "57P")
@@ -40,3 +44,9 @@ def outage_of(error: BaseException) -> OutageError | None:
         cause = f" ({code})" if code else ""
         return OutageError(f"The database is not available{cause}. Try again shortly.")
     return None
+
+
+@cached(TTLCache(16, 10), key=str, lock=threading.Lock())
+def log_outage(outage: OutageError) -> None:
+    """One line each ten seconds, however many requests and chores meet it."""
+    _log.error("%s", outage)

@@ -41,6 +41,10 @@ class Settings(BaseSettings):
     worker_timeout_s: float = Field(30, ge=1)
     worker_threads: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), gt=0)
 
+    @property
+    def is_on_sqlite(self) -> bool:
+        return (self.database_url or "sqlite").startswith("sqlite")
+
     @field_serializer("storage_options", when_used="json")
     def _for_child_processes(self, options: dict[str, SecretStr]) -> dict[str, str]:
         return {name: value.get_secret_value() for name, value in options.items()}

@@ -1,5 +1,6 @@
 """The data folder: everything that a nearplane service keeps."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,11 +8,11 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from sqlalchemy import URL, func, make_url, select
 
 from nearplane.database import Database
-from nearplane.errors import ConflictError
+from nearplane.errors import ConflictError, NotFoundError
 from nearplane.media.discovery import IGNORE_MARKER
 from nearplane.settings import Settings
 from nearplane.storage.files import Storage
@@ -54,6 +55,25 @@ def open_store(settings: Settings) -> Store:
     return store
 
 
+def open_existing_store(settings: Settings) -> Store:
+    """For commands that a mistyped --data must not answer with a new, empty folder."""
+    if settings.is_on_sqlite and not settings.data.is_dir():
+        raise NotFoundError(f"There is no data folder at {settings.data}. Name it with --data.")
+    return open_store(settings)
+
+
+def sole_server(settings: Settings) -> AbstractContextManager[object]:
+    """Take it before opening the store, or a newer release would migrate under a running one."""
+    settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        return FileLock(settings.data / "serve.lock").acquire(timeout=0)
+    except Timeout:
+        raise ConflictError(
+            f"Another `nearplane serve` is using {settings.data}. "
+            "Stop it, or choose another --data."
+        ) from None
+
+
 def alembic_config() -> Config:
     config = Config()
     config.set_main_option("script_location", "nearplane:migrations")
@@ -63,7 +83,7 @@ def alembic_config() -> Config:
 def database_url(settings: Settings) -> URL:
     if settings.database_url:
         url = make_url(settings.database_url)
-        if url.get_backend_name() == "sqlite":
+        if settings.is_on_sqlite:
             return url
         # Without a limit, a request would wait minutes for a machine that is down.
         return url.set(drivername="postgresql+psycopg", query={"connect_timeout": "5", **url.query})

@@ -14,6 +14,8 @@ from nearplane.projects.service import create_project
 from nearplane.projects.tables import Project
 from nearplane.settings import Settings
 from nearplane.store import open_store
+from nearplane.worker import crew
+from nearplane.worker.claims import Claims
 from tests.support.media import counting_video, noise, write_video
 
 
@@ -34,11 +36,15 @@ def read_all(store, folder):
         job = import_paths(session, 1, [folder], 1, confined=False)
     scan(store, job)
     for _ in range(100):
-        try:
-            if not reading.read_some(store, job, lambda: None):
+        crew.enrol(store, "reader")
+        claims, wanted = Claims(store, "reader"), reading.next_pending(job)
+        with claims.take("source", 1, wanted, reading.next_together) as sources:
+            if not sources:
                 break
-        except Crash:
-            continue
+            try:
+                reading.read(store, job, sources, lambda: None)
+            except Crash:
+                crew.retire(store, "reader", crashed=True)
     with store.database.read() as session:
         failed = session.scalars(select(Source.name).filter_by(state="failed")).all()
         return sorted(session.scalars(select(Frame.name))), failed

@@ -5,14 +5,13 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from nearplane.media.credits import Credit
-from nearplane.media.reading import read_some
 from nearplane.media.scanning import scan
 from nearplane.media.tables import Frame, ImportJob, Source
 from nearplane.projects.schemas import NewProject
 from nearplane.projects.service import create_project
 from nearplane.settings import Settings
-from nearplane.sources.downloads import download_some
 from nearplane.sources.listing import list_feeds
+from tests.support.importing import download_some, read_some
 
 
 class Pool:
@@ -39,7 +38,7 @@ class Pool:
     def finish(self, job):
         list_feeds(self.store, job)
         scan(self.store, job)
-        while download_some(self.store, job.id) | read_some(self.store, job, lambda: None):
+        while download_some(self.store, job) | read_some(self.store, job):
             pass
         with self.store.database.write() as session:
             (job := session.get_one(ImportJob, job.id)).state = "done"

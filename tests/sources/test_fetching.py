@@ -8,9 +8,9 @@ from nearplane.media.service import import_paths
 from nearplane.media.tables import ImportJob, Source
 from nearplane.sources import service
 from nearplane.sources.buckets import Prefix
-from nearplane.sources.downloads import download_some
 from nearplane.sources.listing import list_feeds
 from nearplane.sources.url_lists import Link
+from tests.support.importing import download_some
 from tests.support.media import counting_video, noise
 
 BUSY = (429, {"Retry-After": 0}, b"")
@@ -92,7 +92,7 @@ def test_a_cancelled_import_keeps_what_came_and_leaves_the_rest_for_later(pool, 
     links = [Link(f"{site.url}/{number}.jpg") for number in range(70)]
     job = pool.start(service.import_links, "list", links, 1)
     list_feeds(pool.store, job)
-    download_some(pool.store, job.id)
+    download_some(pool.store, job)
     pool.start(lambda session, _: service.cancel(session.get(ImportJob, job.id)))
     assert pool.finish(job).file_count == len(pool.names()) == len(site.requests) == 64
     pool.run(service.import_links, "list", links, 1)

@@ -10,6 +10,7 @@ from nearplane.storyboards import service
 from nearplane.storyboards.jobs import build_next_storyboard
 from nearplane.storyboards.schemas import KeyframeChange
 from nearplane.storyboards.tables import Storyboard, StoryFrame
+from nearplane.worker.crew import enrol
 from nearplane.worker.workshop import Workshop
 
 _FIRST_RELEASE = (
@@ -59,7 +60,9 @@ def test_a_build_left_by_a_dead_worker_is_tried_again_but_not_forever(store, dea
     with store.database.write() as session:
         board = session.get_one(Storyboard, 1)
         board.state, board.unfinished_builds = "running", deaths
-    build_next_storyboard(Workshop(store))  # The frames have no pictures, so a try fails too.
+    enrol(store, "builder")
+    (workshop := Workshop(store, "builder")).claims.share_duties()
+    build_next_storyboard(workshop)  # The frames have no pictures, so a try fails too.
     with store.database.read() as session:
         board = session.get_one(Storyboard, 1)
     assert board.state == "failed"

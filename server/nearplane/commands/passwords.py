@@ -9,13 +9,11 @@ from nearplane.accounts.passwords import hash_password
 from nearplane.accounts.schemas import UserChange
 from nearplane.errors import NotFoundError
 from nearplane.settings import Settings
-from nearplane.store import open_store
+from nearplane.store import open_existing_store
 
 
 def reset(settings: Settings, name: str) -> None:
-    if not settings.data.is_dir():
-        raise NotFoundError(f"There is no data folder at {settings.data}. Name it with --data.")
-    database = open_store(settings).database
+    database = open_existing_store(settings).database
     with database.read() as session:
         if (user := service.find_user(session, name)) is None:
             raise NotFoundError(f"Nobody signs in as {name!r}")

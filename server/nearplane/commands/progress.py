@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn
 from sqlalchemy import select
 
+from nearplane.background import outlast_outages, report
 from nearplane.media.progress import job_view
 from nearplane.media.schemas import JobView
 from nearplane.media.tables import ACTIVE_JOB_STATES, ImportJob, Source
@@ -43,18 +44,24 @@ class ImportWatcher:
         with self._bars:
             while self._watched:
                 time.sleep(0.25)
-                ended += self._show()
+                ended += outlast_outages(self._show)
         return ended
 
     def follow_all(self, stopping: threading.Event) -> None:
         """Shows every job, also those that start later."""
-        active = select(ImportJob.id).where(ImportJob.state.in_(ACTIVE_JOB_STATES))
         with self._bars:
             while not stopping.wait(0.5):
-                with self._store.database.read() as session:
-                    for job_id in session.scalars(active):
-                        self._watched.setdefault(job_id)
-                self._show()
+                try:
+                    self._watch_active()
+                    self._show()
+                except Exception as error:
+                    report(error, "Showing imports")
+
+    def _watch_active(self) -> None:
+        active = select(ImportJob.id).where(ImportJob.state.in_(ACTIVE_JOB_STATES))
+        with self._store.database.read() as session:
+            for job_id in session.scalars(active):
+                self._watched.setdefault(job_id)
 
     def _show(self) -> list[JobView]:
         with self._store.database.read() as session:

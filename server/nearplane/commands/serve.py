@@ -2,25 +2,27 @@
 
 import socket
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from types import FrameType
 
 import uvicorn
-from filelock import FileLock, Timeout
 
 from nearplane.accounts.service import issue_setup_secret
+from nearplane.background import keep_doing
 from nearplane.commands import targets
 from nearplane.commands.progress import ImportWatcher, plain_console
 from nearplane.commands.sources import Sources, start_imports
-from nearplane.errors import ConflictError, UnavailableError
+from nearplane.errors import UnavailableError
 from nearplane.media.discovery import readable_name
 from nearplane.media.sample import SAMPLE_LABELS, write_sample
 from nearplane.projects.schemas import NewProject
 from nearplane.projects.tables import Unit
 from nearplane.settings import Settings
-from nearplane.store import Store, open_store
+from nearplane.storage.cache import trim_cache
+from nearplane.store import Store, open_store, sole_server
 from nearplane.web.app import create_app
 from nearplane.worker.supervisor import supervised_worker
 
@@ -55,11 +57,11 @@ class _Server(uvicorn.Server):
         super().handle_exit(sig, frame)
 
 
-def run(settings: Settings, served: Served) -> None:
+def run(settings: Settings, served: Served, *, with_worker: bool) -> None:
     paths = served.sources.paths
     folders = [*settings.import_folders, *(path for path in paths if path.is_dir())]
-    store = open_store(settings.model_copy(update={"import_folders": folders}))
-    with _sole_server(settings), _listen(settings) as listener:
+    with sole_server(settings), _listen(settings) as listener:
+        store = open_store(settings.model_copy(update={"import_folders": folders}))
         job_ids = _import_served(store, served)
         with store.database.write() as session:
             setup_secret = issue_setup_secret(session)
@@ -72,8 +74,9 @@ def run(settings: Settings, served: Served) -> None:
             )
         watcher = ImportWatcher(store, console, job_ids)
         watching = threading.Thread(target=watcher.follow_all, args=(server.stopping,))
-        with supervised_worker(store.settings):
+        with supervised_worker(store.settings) if with_worker else nullcontext():
             watching.start()
+            keep_doing(partial(trim_cache, store), 60)
             try:
                 server.run([listener])
             finally:
@@ -102,19 +105,6 @@ def _import_served(store: Store, served: Served) -> list[int]:
         if not served.project:
             project.served_path = readable_name(str(paths[0]))
     return start_imports(store, project.id, served.sources)
-
-
-@contextmanager
-def _sole_server(settings: Settings) -> Iterator[None]:
-    try:
-        held = FileLock(settings.data / "serve.lock").acquire(timeout=0)
-    except Timeout:
-        raise ConflictError(
-            f"Another `nearplane serve` is using {settings.data}. "
-            "Stop it, or choose another --data."
-        ) from None
-    with held:
-        yield
 
 
 def _listen(settings: Settings) -> socket.socket:

@@ -11,6 +11,7 @@ from nearplane.active.arrays import Floats
 from nearplane.errors import ConflictError
 from nearplane.media.pictures import open_picture
 from nearplane.media.tables import Frame
+from nearplane.projects.service import lock_project
 from nearplane.projects.tables import Project
 from nearplane.store import Store
 from nearplane.vision.frames import EncodedFrame
@@ -40,11 +41,25 @@ class Encoder:
     def backbone(self, project: Project) -> "Backbone":
         # torch takes seconds to import, and retraining a frame project never needs it.
         from nearplane.vision.backbone import Backbone
+        from nearplane.vision.weights import weights_digest
 
         settings = BackboneSettings(**project.backbone)
         if settings not in self._backbones:
             self._backbones[settings] = Backbone(settings, self._store.settings.worker_threads)
+        if project.backbone_digest != (digest := weights_digest(settings.model)):
+            self._record_or_refuse(project.id, settings.model, digest)
+            project.backbone_digest = digest
         return self._backbones[settings]
+
+    def _record_or_refuse(self, project_id: int, model: str, digest: str) -> None:
+        with self._store.database.write() as session:
+            project = lock_project(session, project_id)
+            project.backbone_digest = project.backbone_digest or digest
+        if project.backbone_digest != digest:
+            raise ConflictError(
+                f"The weights of {model} here are not those that described this project's frames, "
+                "and vectors of the two cannot mix. Put the earlier ones back."
+            )
 
     def picture_vector(self, project: Project, image: Image.Image) -> Floats:
         """A picture's vector, made as the project's frames' are."""

@@ -11,13 +11,13 @@ from nearplane.active.arrays import Ints
 from nearplane.active.judgement import Judgement
 from nearplane.active.model import Model
 from nearplane.active.pool import Pool
-from nearplane.active.segment import Segment
 from nearplane.active.training import Trainer
 from nearplane.labeling.tables import AuditFrame, Verdict
 from nearplane.learning.encoder import Encoder
 from nearplane.learning.judgements import judge, verdicts_after
-from nearplane.learning.published import Published, joined, segments_after
+from nearplane.learning.published import Published, joined
 from nearplane.learning.tables import Generation, MeasuredVerdict, SegmentFile
+from nearplane.learning.vector_files import load_segment, segments_after
 from nearplane.learning.versions import publish_model
 from nearplane.media.tables import Frame, RemovedFrame
 from nearplane.projects.labels import IMPORTANT, Labels
@@ -46,6 +46,8 @@ class Learner:
             project = stored_project(session, self._project_id)
             generation_id, importance_label = self.published.generation_id, self.importance_label
             self.published.catch_up(session, project)
+            if generation_id is None:  # A rebuild may have changed the frames' candidates.
+                self.judgements, self._untrained, self._sequence = {}, [], 0
             self.importance_label = Labels(session, project.id).find(IMPORTANT)
             changed = verdicts_after(session, project.id, self._sequence)
             added = sum(each.frame.id not in self.judgements for each in changed)
@@ -71,7 +73,8 @@ class Learner:
         project = self.catch_up()
         if self.published.pool is None:
             with self._store.database.write() as session:
-                lock_project(session, project.id).trained_sequence = project.verdict_sequence
+                if (current := lock_project(session, project.id)).generation_id is None:
+                    current.trained_sequence = project.verdict_sequence
             return
         if self._removed_frames():
             self.refit()
@@ -94,7 +97,12 @@ class Learner:
         else:
             with self._store.database.read() as session:
                 rows = segments_after(session, project.id, 0)
-            segments = [Segment.load(self._store.vectors / row.file) for row in rows]
+            rows = [row for row in rows if row.id <= project.last_segment_id]
+            if not rows:
+                return
+            segments = [joined([load_segment(self._store, row) for row in rows])]
+            # After a rebuild this is nearest to the order that audit draws knew.
+            segments = [segments[0].only(np.argsort(segments[0].frame_ids))]
         gone = np.isin(np.concatenate([segment.frame_ids for segment in segments]), removed)
         if gone.all():
             self._publish_emptiness(project)
@@ -113,8 +121,8 @@ class Learner:
         started = time.perf_counter()
         model = self._new_trainer(pool).train()
         with self._store.database.write() as session:
-            self._publish(session, project, model, started, generation)
-            _close_gaps(session, project.id, removed, np.flatnonzero(gone))
+            if self._publish(session, project, model, started, generation):
+                _close_gaps(session, project.id, removed, np.flatnonzero(gone))
 
     def _forget_withdrawn(self, session: Session) -> None:
         """A verdict that has gone leaves no row to read, so it shows only in the count."""
@@ -132,6 +140,8 @@ class Learner:
     def _publish_emptiness(self, seen: Project) -> None:
         with self._store.database.write() as session:
             project = lock_project(session, seen.id)
+            if project.last_segment_id != seen.last_segment_id:
+                return
             project.generation_id, project.trained_sequence = None, seen.verdict_sequence
             project.evaluated_version = project.model_version
             for table in (Generation, SegmentFile, RemovedFrame):
@@ -149,14 +159,18 @@ class Learner:
         model: Model,
         started: float,
         generation: Generation | None = None,
-    ) -> None:
+    ) -> bool:
+        """False if another worker has published a generation meanwhile. This model is not its."""
         project = lock_project(session, trained_on.id)
+        if project.generation_id != trained_on.generation_id:
+            return False
         project.training_s += time.perf_counter() - started
         if generation:
             session.add(generation)
             session.flush()
             project.generation_id = generation.id
         publish_model(session, project, model, trained_on)
+        return True
 
 
 def _close_gaps(session: Session, project_id: int, removed: list[int], positions: Ints) -> None:

@@ -7,7 +7,8 @@ from sqlalchemy.orm import Session
 from nearplane.active.model import Model
 from nearplane.active.pool import Pool
 from nearplane.active.segment import Segment
-from nearplane.learning.tables import Generation, ModelVersion, SegmentFile
+from nearplane.learning.tables import Generation, ModelVersion
+from nearplane.learning.vector_files import load_pool, load_segment, segments_after
 from nearplane.projects.tables import Project
 from nearplane.store import Store
 
@@ -33,16 +34,16 @@ class Published:
         """One transaction publishes a generation with its model, so these two always match."""
         if self.is_current(project):
             return
-        if project.generation_id is None:  # Every frame was removed.
+        if project.generation_id is None:  # Every frame was removed, or the index is being rebuilt.
             self.pool = self.model = self.generation_id = None
             self.last_segment_id = self.model_version = 0
             return
         if self.pool is None or self.generation_id != project.generation_id:
             generation = session.get_one(Generation, project.generation_id)
-            self.pool = Pool.load(self._store.vectors / generation.folder)
+            self.pool = load_pool(self._store, generation)
             self.generation_id, self.last_segment_id = generation.id, generation.last_segment_id
         if rows := segments_after(session, project.id, self.last_segment_id):
-            self.pool.append(joined([Segment.load(self._store.vectors / row.file) for row in rows]))
+            self.pool.append(joined([load_segment(self._store, row) for row in rows]))
             self.last_segment_id = rows[-1].id
         if self.model_version != project.model_version:
             weights = session.scalars(
@@ -52,11 +53,6 @@ class Published:
             ).one()
             self.model = Model.from_bytes(weights) if weights else None
             self.model_version = project.model_version
-
-
-def segments_after(session: Session, project_id: int, segment_id: int) -> list[SegmentFile]:
-    later = select(SegmentFile).filter_by(project_id=project_id).where(SegmentFile.id > segment_id)
-    return list(session.scalars(later.order_by(SegmentFile.id)))
 
 
 def joined(segments: list[Segment]) -> Segment:

@@ -22,3 +22,7 @@ def original_path(store: Store, source: Source) -> Path:
     """It is fetched if another machine received it. It may be missing."""
     path = store.settings.data / os.fsdecode(source.path)
     return store.storage.fetch(path) if is_copy(source.path) else path
+
+
+def is_within_reach(source: Source) -> bool:
+    return is_copy(source.path) or os.path.exists(source.path)  # noqa: PTH110  It is bytes.

@@ -1,26 +1,28 @@
 """An import's second stage: turns the next few files into stored pictures and frame rows."""
 
-import hashlib
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from itertools import count, islice, takewhile
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
-from nearplane.errors import UnreadableMediaError
+from nearplane.digests import sha256_of
+from nearplane.errors import NotFoundError, UnreadableMediaError
 from nearplane.media import pictures
 from nearplane.media.copies import Copy, copy_of_file
+from nearplane.media.discovery import readable_name
 from nearplane.media.images import MAX_SIDE
-from nearplane.media.originals import is_copy, original_path
+from nearplane.media.originals import is_copy, is_within_reach, original_path
 from nearplane.media.stillness import StillRun
 from nearplane.media.tables import Frame, ImportJob, Source
 from nearplane.media.videos import VideoPosition, sample_frames
+from nearplane.outages import outage_of
 from nearplane.projects.service import lock_project
 from nearplane.store import Store
 
@@ -40,16 +42,19 @@ class _Reading:
     error: str | None = None
 
 
-def read_some(store: Store, job: ImportJob, pause: Callable[[], None]) -> bool:
-    """Reads a few dozen frames. False if no file was left. Safe to repeat after a kill."""
-    pending = select(Source).filter_by(job_id=job.id, state="pending").order_by(Source.turn)
-    with store.database.write() as session:
-        if not (sources := _next_together(session.scalars(pending.limit(FRAMES_PER_TURN)).all())):
-            return False
-        for source in sources:
-            source.unfinished_reads += 1
+def next_pending(job: ImportJob) -> Select[Source]:
+    pending = select(Source).filter_by(job_id=job.id, state="pending")
+    return pending.order_by(Source.turn).limit(FRAMES_PER_TURN)
+
+
+def read(
+    store: Store, job: ImportJob, sources: Sequence[Source], pause: Callable[[], None]
+) -> None:
+    """Reads a few dozen frames of what `next_together` gave. Safe to repeat after a kill."""
     with ThreadPoolExecutor(store.settings.worker_threads) as threads:
         readings = list(threads.map(lambda source: _identify(store, source), sources))
+        if any(reading.error for reading in readings):
+            _stop_if_moved(job, sources)
         _find_duplicates(store, job, readings)
         fresh = [reading for reading in readings if not (reading.error or reading.is_duplicate)]
         if sources[0].kind == "image":
@@ -62,15 +67,26 @@ def read_some(store: Store, job: ImportJob, pause: Callable[[], None]) -> bool:
     for reading in readings:
         if reading.is_duplicate and is_copy(reading.source.path):
             store.storage.delete(os.fsdecode(reading.source.path))
-    return True
 
 
-def _next_together(sources: Sequence[Source]) -> Sequence[Source]:
+def next_together(sources: Sequence[Source]) -> Sequence[Source]:
     """A run of images, or one video, or one file that is suspected of crashing its decoder."""
     plain = takewhile(
         lambda source: source.kind == "image" and not source.unfinished_reads, sources
     )
     return list(plain) or sources[:1]
+
+
+def _stop_if_moved(job: ImportJob, sources: Sequence[Source]) -> None:
+    """Otherwise each file that is left would be listed as a failure of its own."""
+    if any(map(is_within_reach, sources)):
+        return
+    for root in map(Path, job.paths):
+        if not root.exists() and Path(os.fsdecode(sources[0].path)).parent.is_relative_to(root):
+            raise NotFoundError(
+                f"The folder {readable_name(str(root))} has gone. "
+                "Put it back and try again, or import it from its new place."
+            )
 
 
 def _identify(store: Store, source: Source) -> _Reading:
@@ -79,9 +95,10 @@ def _identify(store: Store, source: Source) -> _Reading:
     if source.digest:
         return _Reading(source, source.digest)
     try:
-        with original_path(store, source).open("rb") as file:
-            return _Reading(source, hashlib.file_digest(file, "sha256").hexdigest())
+        return _Reading(source, sha256_of(original_path(store, source)))
     except OSError as error:
+        if outage_of(error):
+            raise
         return _Reading(source, error=f"The file cannot be opened: {error.strerror}")
 
 

@@ -7,9 +7,7 @@ from pathlib import Path
 from alembic import command
 from alembic.script import ScriptDirectory
 
-import nearplane.web.app
-import nearplane.worker.tables  # noqa: F401
-from nearplane.database import Table
+from nearplane.all_tables import all_tables
 from nearplane.settings import Settings
 from nearplane.store import alembic_config, open_store
 
@@ -18,5 +16,5 @@ with tempfile.TemporaryDirectory() as folder:
     config = alembic_config()
     number = len(list(ScriptDirectory.from_config(config).walk_revisions())) + 1
     with store.database.write() as session:
-        config.attributes.update(connection=session.connection(), metadata=Table.metadata)
+        config.attributes.update(connection=session.connection(), metadata=all_tables())
         command.revision(config, sys.argv[1], autogenerate=True, rev_id=f"{number:04d}")

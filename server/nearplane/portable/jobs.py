@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from sqlalchemy import delete, select, update
 
+from nearplane.background import report
 from nearplane.learning.tables import VsnVersion
 from nearplane.portable.applying import describe_copies
 from nearplane.portable.tables import PictureToScore
 from nearplane.projects.tables import Project
 from nearplane.worker.turns import Urgency
-from nearplane.worker.workshop import Workshop, report
+from nearplane.worker.workshop import Workshop
 
 _TOGETHER = 4
 _ABANDONED_AFTER_S = 600  # Its request died with the server.

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from functools import cache, partial
 from pathlib import Path
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import Select, delete, func, select
 
 from nearplane.errors import NearplaneError, UnavailableError, UnreadableMediaError
 from nearplane.media.reading import FRAMES_PER_TURN
@@ -27,23 +27,29 @@ _STOPS_THE_JOB: dict[FeedKind, type[NearplaneError]] = {
 }
 
 
-def download_some(store: Store, job_id: int) -> bool:
-    """False if no file was left. Safe to repeat after a kill."""
-    remote = select(Source).filter_by(job_id=job_id, state="remote").order_by(Source.turn)
+def next_remote(job: ImportJob) -> Select[Source]:
+    remote = select(Source).filter_by(job_id=job.id, state="remote")
+    return remote.order_by(Source.turn).limit(FRAMES_PER_TURN)
+
+
+def download(store: Store, job: ImportJob, sources: Sequence[Source]) -> bool:
+    """False if the job has been cancelled. Safe to repeat after a kill."""
     with store.database.read() as session:
-        if not (sources := session.scalars(remote.limit(FRAMES_PER_TURN)).all()):
-            return False
-        kind = session.execute(select(Feed.kind).filter_by(job_id=job_id)).scalar_one()
-        is_cancelled = session.get_one(ImportJob, job_id).fetching == "cancelled"
+        kind = session.execute(select(Feed.kind).filter_by(job_id=job.id)).scalar_one()
+        is_cancelled = session.get_one(ImportJob, job.id).fetching == "cancelled"
     if is_cancelled:
-        _drop_unfetched(store, sources[0].project_id, job_id)
+        _drop_unfetched(store, job.project_id, job.id)
         return False
     with commons.one_crawl if kind == "commons" else nullcontext():
         errors = asyncio.run(_download(store, kind, sources))
     stops = [error for error in errors if error and isinstance(error, _STOPS_THE_JOB.get(kind, ()))]
     with store.database.write() as session:
-        lock_project(session, sources[0].project_id)
-        job = session.get_one(ImportJob, job_id)
+        lock_project(session, job.project_id)
+        job = session.get_one(ImportJob, job.id)
+        if job.fetching == "cancelled":  # Another worker may have dropped these rows.
+            stored = set(session.scalars(select(Source.id).filter_by(job_id=job.id)))
+            if any(source.id not in stored for source in sources):
+                return False
         for source, error in zip(sources, errors, strict=True):
             if error in stops:
                 continue
@@ -79,7 +85,7 @@ async def _download(
     )
     open_bucket = cache(partial(buckets.open_bucket, settings))
 
-    async def download(fetcher: Fetcher, source: Source) -> NearplaneError | None:
+    async def one(fetcher: Fetcher, source: Source) -> NearplaneError | None:
         url, path = source.url or "", settings.data / os.fsdecode(source.path)
         host = url.partition("//")[2].partition("/")[0]
         try:
@@ -99,7 +105,7 @@ async def _download(
         return None
 
     async with Fetcher(settings) as fetcher:
-        return await asyncio.gather(*(download(fetcher, source) for source in sources))
+        return await asyncio.gather(*(one(fetcher, source) for source in sources))
 
 
 def _note_type(source: Source, content_type: str, path: Path) -> None:

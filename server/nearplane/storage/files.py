@@ -17,6 +17,7 @@ from nearplane.errors import InvalidInputError
 from nearplane.outages import DiskFullError, OutageError
 from nearplane.settings import Settings
 from nearplane.storage.s3_errors import cause_of
+from nearplane.whole_files import written_whole
 
 _RETRIES: Any = {"max_retries": 2, "retry_timeout": timedelta(seconds=5)}
 
@@ -34,7 +35,7 @@ class Storage:
         self.name = settings.storage_url or str(settings.data)
         self._objects = _bucket(settings) if self.is_remote else LocalStore(settings.data)
 
-    def put(self, key: str, content: bytes) -> None:
+    def put(self, key: str, content: bytes | Path) -> None:
         with self._explained():
             self._objects.put(key, content)
         if not self.is_remote:
@@ -78,28 +79,34 @@ class Storage:
     def fetch(self, path: Path) -> Path:
         """Brings a published file into the data folder. One that nobody has stays missing."""
         if self.is_remote and not path.exists():
-            with suppress(FileNotFoundError), _drafted(path) as draft:
-                self.download(self.key_of(path), draft)
+            with suppress(FileNotFoundError):
+                self._download(self.key_of(path), path)
         return path
 
     def fetch_folder(self, path: Path) -> Path:
         if self.is_remote and not path.exists():
-            prefix = self.key_of(path)
-            with suppress(FileNotFoundError), _drafted(path) as draft:
-                for stored in self.listing(prefix):
-                    self.download(stored.key, draft / Path(stored.key).relative_to(prefix))
+            prefix, draft = self.key_of(path), path.with_name(f".{uuid.uuid4().hex}.part")
+            try:
+                with suppress(FileNotFoundError):
+                    for stored in self.listing(prefix):
+                        self._download(stored.key, draft / Path(stored.key).relative_to(prefix))
+                    with suppress(OSError):  # Another process has fetched it meanwhile.
+                        draft.replace(path)
+            finally:
+                remove(draft)
         return path
 
-    def download(self, key: str, target: Path) -> None:
-        target.parent.mkdir(parents=True, exist_ok=True)
+    def chunks(self, key: str) -> Iterator[bytes]:
+        """Raises FileNotFoundError."""
         with self._explained():
-            chunks = self._objects.get(key).stream()
-            with target.open("wb") as file:
-                file.writelines(chunks)
-        flush_to_disk(target)
+            yield from self._objects.get(key).stream()
 
     def key_of(self, path: Path) -> str:
         return path.relative_to(self.folder).as_posix()
+
+    def _download(self, key: str, target: Path) -> None:
+        with written_whole(target) as file:
+            file.writelines(self.chunks(key))
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -128,17 +135,6 @@ def remove(path: Path) -> None:
         shutil.rmtree(path, ignore_errors=True)
     else:
         path.unlink(missing_ok=True)
-
-
-@contextmanager
-def _drafted(path: Path) -> Iterator[Path]:
-    draft = path.with_name(f"draft-{uuid.uuid4().hex}")
-    try:
-        yield draft
-        if not path.exists():  # Another process may have fetched it meanwhile.
-            draft.replace(path)
-    finally:
-        remove(draft)
 
 
 def _bucket(settings: Settings) -> S3Store:

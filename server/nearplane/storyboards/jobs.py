@@ -4,14 +4,16 @@ import time
 
 from sqlalchemy import delete, select, update
 
+from nearplane.background import report
 from nearplane.errors import UnavailableError
 from nearplane.media.tables import ACTIVE_JOB_STATES, Frame, ImportJob, Source
+from nearplane.outages import outage_of
 from nearplane.projects.tables import Project
 from nearplane.seeding.training import load_vsn, newest_vsn
 from nearplane.storyboards.document import damage_notice
 from nearplane.storyboards.tables import Storyboard, StoryFrame
 from nearplane.worker.turns import Urgency
-from nearplane.worker.workshop import Workshop, report
+from nearplane.worker.workshop import Workshop
 
 _MOST_UNFINISHED_BUILDS = 4
 _SHOW_EVERY_S = 1
@@ -29,7 +31,7 @@ _NEXT = (
 def build_next_storyboard(workshop: Workshop) -> None:
     """One that a dead worker left running starts again."""
     with workshop.store.database.read() as session:
-        due = session.execute(_NEXT).first()
+        due = session.execute(_NEXT.where(workshop.claims.keeps(Source.project_id))).first()
     if due is None:
         return
     board, video = due
@@ -43,6 +45,9 @@ def build_next_storyboard(workshop: Workshop) -> None:
             build.set(state="running", unfinished_builds=board.unfinished_builds + 1)
             build.run()
     except Exception as error:
+        if outage_of(error):
+            build.set(unfinished_builds=board.unfinished_builds)
+            raise
         build.set(state="failed", stage="Stopped", error=report(error, "Building a storyboard"))
 
 

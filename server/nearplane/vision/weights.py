@@ -2,9 +2,9 @@
 
 import contextlib
 import hashlib
-import os
-import uuid
+import json
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import huggingface_hub
@@ -13,11 +13,15 @@ import onnxruntime
 from huggingface_hub import hf_hub_download
 from huggingface_hub.utils.tqdm import disable_progress_bars
 from PIL import Image
+from safetensors import SafetensorError, safe_open
 
+from nearplane.digests import sha256_of
 from nearplane.errors import UnavailableError
+from nearplane.settings import Settings
 from nearplane.vision.arrays import Floats
+from nearplane.whole_files import written_whole
 
-_MODEL_FILES = ("config.json", "model.safetensors")
+MODEL_FILES = ("config.json", "model.safetensors")
 _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 _IMAGENET_STD = np.array([0.229, 0.224, 0.225], np.float32) * 255
 
@@ -29,22 +33,43 @@ def to_pixels(picture: Image.Image) -> Floats:
 
 
 def find_model(model: str) -> Path:
-    """The folder with the model's files. The hub is asked only for what the cache lacks."""
-    if Path(model).is_dir():
-        if missing := [name for name in _MODEL_FILES if not Path(model, name).is_file()]:
-            raise UnavailableError(f"The model folder {model} lacks {' and '.join(missing)}")
-        return Path(model)
+    """The folder with the model's files. The hub is asked only for what this machine lacks."""
+    carried = Settings().models
+    for folder in (Path(model), *([carried / model] if carried else [])):
+        if folder.is_dir():
+            if faulty := [name for name in MODEL_FILES if not _is_whole(folder / name)]:
+                raise UnavailableError(
+                    f"In the model folder {folder}, {' and '.join(faulty)} is missing or cut off"
+                )
+            return folder
     disable_progress_bars()
     try:
-        for name in _MODEL_FILES:
-            cached = huggingface_hub.try_to_load_from_cache(model, name)
-            path = cached if isinstance(cached, str) else hf_hub_download(model, name)
+        for name in MODEL_FILES:
+            path = huggingface_hub.try_to_load_from_cache(model, name)
+            if not isinstance(path, str) or not _is_whole(Path(path)):
+                path = hf_hub_download(model, name, force_download=isinstance(path, str))
     except Exception as error:  # The hub's client, and the HTTP library under it, raise many types.
         raise UnavailableError(
-            f"The model {model} is not on this machine and cannot be downloaded. Connect to "
-            "huggingface.co once, or give the path of a folder that holds the model"
+            f"The model {model} is not whole on this machine and cannot be downloaded. Connect to "
+            "huggingface.co once, or bring it with `nearplane fetch-models`"
         ) from error
-    return Path(path).parent
+    return Path(str(path)).parent
+
+
+@cache
+def weights_digest(model: str) -> str:
+    return sha256_of(find_model(model) / "model.safetensors")
+
+
+def _is_whole(file: Path) -> bool:
+    try:
+        if file.suffix == ".json":
+            json.loads(file.read_bytes())
+        else:
+            safe_open(file, "np")  # It checks the header against the file's length.
+    except (OSError, ValueError, SafetensorError):
+        return False
+    return True
 
 
 def converted(folder: Path, graphs: str, part: str, convert: Callable[[], bytes]) -> bytes:
@@ -56,17 +81,15 @@ def converted(folder: Path, graphs: str, part: str, convert: Callable[[], bytes]
     recipe = [Path(__file__).with_name(f"{name}.py").read_text() for name in (graphs, "conversion")]
     identity = (weights, weights.stat().st_mtime_ns, onnxruntime.__version__, recipe, part)
     name = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-    cached = Path(huggingface_hub.constants.HF_ASSETS_CACHE, "nearplane", f"{name}.onnx")
-    with contextlib.suppress(OSError):
-        return cached.read_bytes()
+    kept = Path(huggingface_hub.constants.HF_ASSETS_CACHE, "nearplane")
+    for file in kept.glob(f"{name}-*.onnx"):  # Its name has its length, to show a cut-off one.
+        if file.stem == f"{name}-{file.stat().st_size}":
+            return file.read_bytes()
 
     model = convert()
-    with contextlib.suppress(OSError):  # A read-only cache only makes the next start slower.
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        partial = cached.with_suffix(f".{uuid.uuid4().hex}")
-        with partial.open("wb") as file:
-            file.write(model)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(cached)
+    with (
+        contextlib.suppress(OSError),  # A read-only cache only makes the next start slower.
+        written_whole(kept / f"{name}-{len(model)}.onnx") as written,
+    ):
+        written.write(model)
     return model

@@ -1,6 +1,7 @@
 """Work that follows from the tables, and so needs no queue: each call does what is due now."""
 
 import io
+import logging
 import time
 from collections import defaultdict
 
@@ -8,14 +9,19 @@ import numpy as np
 from PIL import Image
 from sqlalchemy import select, update
 
+from nearplane.background import report
 from nearplane.learning.evaluation import evaluate_versions
+from nearplane.learning.rebuilding import check_and_rebuild
 from nearplane.learning.sweeping import sweep
 from nearplane.learning.tables import ExamplePicture
 from nearplane.projects.tables import Project
 from nearplane.worker.turns import Urgency
-from nearplane.worker.workshop import Workshop, report
+from nearplane.worker.workshop import Workshop
 
+_log = logging.getLogger(__name__)
 _RETRY_AFTER_S = 5
+_CHECK_EVERY_S = 60
+_CHECK_REST = 200
 _EVALUATION_REST = 4  # While answers keep coming, measuring takes at most a fifth of the time.
 
 
@@ -29,8 +35,9 @@ class Retraining:
         behind = (Project.trained_sequence < Project.verdict_sequence) | (
             Project.evaluated_version < Project.model_version
         )
+        kept = self._workshop.claims.keeps(Project.id)
         with self._workshop.store.database.read() as session:
-            projects = session.scalars(select(Project).where(behind)).all()
+            projects = session.scalars(select(Project).where(behind, kept)).all()
         for project in projects:
             if time.monotonic() >= self._retry_at[project.id]:
                 self._take_turn(project)
@@ -63,7 +70,7 @@ class Retraining:
 
 
 def describe_example_pictures(workshop: Workshop) -> None:
-    waiting = select(ExamplePicture, Project).join(Project)
+    waiting = select(ExamplePicture, Project).join(Project).where(workshop.claims.keeps(Project.id))
     with workshop.store.database.read() as session:
         rows = session.execute(
             waiting.where(ExamplePicture.vector.is_(None), ExamplePicture.error.is_(None))
@@ -86,10 +93,34 @@ def load_backbones(workshop: Workshop) -> None:
     """A region project's first answer would otherwise wait seconds for its backbone."""
     regions = select(Project).filter_by(unit="region").where(Project.generation_id.is_not(None))
     with workshop.store.database.read() as session:
-        projects = session.scalars(regions).all()
+        projects = session.scalars(regions.where(workshop.claims.keeps(Project.id))).all()
     for project in projects:
         with workshop.turns.take(Urgency.SEED_MASKS):
             workshop.encoder.backbone(project)
+
+
+class VectorCheck:
+    """Looks at a project's vector files when this worker takes it up, and then now and then."""
+
+    def __init__(self, workshop: Workshop) -> None:
+        self._workshop = workshop
+        self._check_at: defaultdict[int, float] = defaultdict(float)
+
+    def __call__(self) -> None:
+        workshop = self._workshop
+        with workshop.store.database.read() as session:
+            kept = session.scalars(
+                select(Project.id).where(workshop.claims.keeps(Project.id))
+            ).all()
+        for project_id in kept:
+            if time.monotonic() >= self._check_at[project_id]:
+                with workshop.turns.take(Urgency.RETRAINING):
+                    started = time.monotonic()
+                    if check_and_rebuild(workshop.store, project_id):
+                        _log.warning("The index of project %s is damaged. Rebuilding.", project_id)
+                        workshop.forget(project_id)
+                rest_s = max(_CHECK_EVERY_S, _CHECK_REST * (time.monotonic() - started))
+                self._check_at[project_id] = time.monotonic() + rest_s
 
 
 def sweep_files(workshop: Workshop) -> None:

@@ -14,8 +14,9 @@ from nearplane.worker.workshop import Workshop
 
 
 def reseed_waiting_task(workshop: Workshop) -> None:
+    waiting = reseeding.waiting_for_seeds().where(workshop.claims.keeps(Task.project_id))
     with workshop.store.database.read() as session:
-        if (row := session.execute(reseeding.waiting_for_seeds().limit(1)).first()) is None:
+        if (row := session.execute(waiting.limit(1)).first()) is None:
             return
         stale = reseeding.StaleSeed(*row)
         project = session.get_one(Project, stale.frame.project_id)
@@ -37,10 +38,11 @@ class SeedLearning:
         self._taught: dict[int, tuple[int, int]] = {}
 
     def __call__(self) -> None:
+        kept = select(Project).where(self._workshop.claims.keeps(Project.id))
         busy = True
         while busy:
             with self._workshop.store.database.read() as session:
-                projects = session.scalars(select(Project).filter_by(unit="region")).all()
+                projects = session.scalars(kept.filter_by(unit="region")).all()
             busy = True in [self._step(project) for project in projects]
 
     def _step(self, project: Project) -> bool:

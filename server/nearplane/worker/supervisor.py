@@ -12,13 +12,16 @@ from contextlib import contextmanager, suppress
 from nearplane.settings import Settings
 
 _log = logging.getLogger(__name__)
-_LONGEST_PAUSE_S = 30
+_LONGEST_PAUSE_S = 10
+_LEAVING_S = 3
 
 
 @contextmanager
-def supervised_worker(settings: Settings) -> Iterator[None]:
+def supervised_worker(settings: Settings, *, beside_others: bool = False) -> Iterator[None]:
+    """Unless `beside_others`, it only stands by while the data folder has another."""
+    flags = ["--beside-others"] if beside_others else []
     stopping = threading.Event()
-    supervisor = threading.Thread(target=_supervise, args=(settings, stopping), daemon=True)
+    supervisor = threading.Thread(target=_supervise, args=(settings, flags, stopping), daemon=True)
     supervisor.start()
     try:
         yield
@@ -27,13 +30,15 @@ def supervised_worker(settings: Settings) -> Iterator[None]:
         supervisor.join()
 
 
-def _supervise(settings: Settings, stopping: threading.Event) -> None:
+def _supervise(settings: Settings, flags: list[str], stopping: threading.Event) -> None:
     pause_s = 0.5
     while not stopping.is_set():
         started = time.monotonic()
-        with _start(settings) as worker:
+        with _start(settings, flags) as worker:
             while worker.poll() is None and not stopping.wait(0.2):
                 pass
+            with suppress(subprocess.TimeoutExpired):
+                worker.communicate(timeout=_LEAVING_S)  # The closed pipe tells it to leave.
             worker.kill()
         if not stopping.is_set():
             ran_a_while = time.monotonic() - started > _LONGEST_PAUSE_S
@@ -51,10 +56,10 @@ def child_environment(settings: Settings) -> dict[str, str]:
     }
 
 
-def _start(settings: Settings) -> subprocess.Popen[bytes]:
+def _start(settings: Settings, flags: list[str]) -> subprocess.Popen[bytes]:
     worker = subprocess.Popen(
         # -P: a file in the working folder must not stand in for a module.
-        [sys.executable, "-P", "-m", "nearplane.worker"],
+        [sys.executable, "-P", "-m", "nearplane.worker", *flags],
         stdin=subprocess.PIPE,
         bufsize=0,
         process_group=0,  # Ctrl+C reaches only the supervisor, which then stops it.

@@ -1,11 +1,10 @@
-"""Weighs each project's people as answers come, and clears up after removals."""
+"""Weighs each project's people as answers come."""
 
 import time
 from collections import defaultdict
 
 from sqlalchemy import func, select
 
-from nearplane.console.removal import delete_discarded_files
 from nearplane.crowd.weighing import weigh_people
 from nearplane.labeling.tables import StaleFrame
 from nearplane.labeling.verdicts import settle
@@ -25,15 +24,14 @@ class Upkeep:
 
     def __call__(self) -> None:
         store = self._workshop.store
-        delete_discarded_files(store)
         due = select(Project.id, Project.weighed_sequence < Project.verdict_sequence)
+        due = due.where(self._workshop.claims.keeps(Project.id))
         stale = select(StaleFrame.project_id, func.count()).group_by(StaleFrame.project_id)
         with store.database.read() as session:
             projects = dict(session.execute(due).all())
             earlier, self._stale = self._stale, dict(session.execute(stale).all())
-        for removed in self._weigh_at.keys() - projects.keys():
-            self._workshop.forget(removed)
-            del self._weigh_at[removed]
+        for given_up in set(self._workshop.learners) - projects.keys():
+            self._workshop.forget(given_up)
         for project_id, is_due in projects.items():
             if count := self._stale.get(project_id):
                 if count == earlier.get(project_id):  # Otherwise a request is still at it.

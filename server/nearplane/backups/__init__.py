@@ -1,0 +1,1 @@
+"""A whole installation in one folder, whichever database and storage it came from."""

@@ -1,0 +1,38 @@
+"""`nearplane worker`: one more worker for an installation."""
+
+import signal
+import socket
+import sys
+import time
+from contextlib import suppress
+
+from sqlalchemy import select
+
+from nearplane.errors import UnavailableError
+from nearplane.settings import Settings
+from nearplane.store import open_existing_store, open_store
+from nearplane.worker.supervisor import supervised_worker
+from nearplane.worker.tables import Worker
+
+
+def run(settings: Settings) -> None:
+    open_store(settings).database.engine.dispose()  # A wrong setting ends the command at once.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    if settings.is_on_sqlite:
+        print("SQLite takes one worker. This one works whenever the data folder has no other.")
+    print("The worker is running.", flush=True)
+    with (
+        supervised_worker(settings, beside_others=not settings.is_on_sqlite),
+        suppress(KeyboardInterrupt),
+    ):
+        while True:
+            time.sleep(3600)
+
+
+def check(settings: Settings) -> None:
+    with open_existing_store(settings).database.read() as session:
+        workers = session.scalars(select(Worker)).all()
+    since = time.time() - settings.worker_timeout_s
+    if not any(each.host == socket.gethostname() and each.beat_at > since for each in workers):
+        raise UnavailableError("No worker is running on this machine")
+    print(f"A worker is running on this machine. Workers in all: {len(workers)}")

@@ -44,11 +44,11 @@ class Encoder:
         from nearplane.vision.weights import weights_digest
 
         settings = BackboneSettings(**project.backbone)
-        if settings not in self._backbones:
-            self._backbones[settings] = Backbone(settings, self._store.settings.worker_threads)
         if project.backbone_digest != (digest := weights_digest(settings.model)):
             self._record_or_refuse(project.id, settings.model, digest)
             project.backbone_digest = digest
+        if settings not in self._backbones:
+            self._backbones[settings] = Backbone(settings, self._store.settings.worker_threads)
         return self._backbones[settings]
 
     def _record_or_refuse(self, project_id: int, model: str, digest: str) -> None:

@@ -16,7 +16,7 @@ from obstore.store import LocalStore, S3Store
 from nearplane.errors import InvalidInputError
 from nearplane.outages import DiskFullError, OutageError
 from nearplane.settings import Settings
-from nearplane.storage.s3_errors import cause_of
+from nearplane.storage.s3_errors import cause_of, code_of
 from nearplane.whole_files import written_whole
 
 _RETRIES: Any = {"max_retries": 2, "retry_timeout": timedelta(seconds=5)}
@@ -117,7 +117,9 @@ class Storage:
         except BaseError as error:
             if not self.is_remote and os.strerror(errno.ENOSPC) in str(error):
                 raise DiskFullError from None
-            raise OutageError(f"The storage is not available: {cause_of(error)}") from None
+            # Annotators may read this, and obstore's own words name the endpoint.
+            cause = code_of(error) or "it does not answer" if self.is_remote else cause_of(error)
+            raise OutageError(f"The storage is not available: {cause}") from None
 
 
 def flush_to_disk(file: Path) -> None:

@@ -15,6 +15,7 @@ from nearplane.backups.rows import copy_rows
 from nearplane.errors import ConflictError, InvalidInputError
 from nearplane.projects.tables import Project
 from nearplane.store import FOLDERS, Store
+from nearplane.worker.crew import working_hosts
 
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
@@ -23,6 +24,9 @@ def restore(store: Store, folder: Path) -> int:
     """Returns how many files there were. The backup itself is only read."""
     with store.database.read() as session:
         _require_empty(session)
+        # It would sweep the vectors away, since no row names them until the end.
+        if working_hosts(session, store.settings):
+            raise ConflictError("A worker is running on this installation. Stop it first.")
     with TemporaryDirectory(dir=store.settings.data) as scratch:
         try:
             return _restore(store, folder, Path(shutil.copy(folder / DATABASE, scratch)))

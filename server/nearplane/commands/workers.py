@@ -6,13 +6,11 @@ import sys
 import time
 from contextlib import suppress
 
-from sqlalchemy import select
-
 from nearplane.errors import UnavailableError
 from nearplane.settings import Settings
 from nearplane.store import open_existing_store, open_store
+from nearplane.worker.crew import working_hosts
 from nearplane.worker.supervisor import supervised_worker
-from nearplane.worker.tables import Worker
 
 
 def run(settings: Settings) -> None:
@@ -31,8 +29,7 @@ def run(settings: Settings) -> None:
 
 def check(settings: Settings) -> None:
     with open_existing_store(settings).database.read() as session:
-        workers = session.scalars(select(Worker)).all()
-    since = time.time() - settings.worker_timeout_s
-    if not any(each.host == socket.gethostname() and each.beat_at > since for each in workers):
+        hosts = working_hosts(session, settings)
+    if socket.gethostname() not in hosts:
         raise UnavailableError("No worker is running on this machine")
-    print(f"A worker is running on this machine. Workers in all: {len(workers)}")
+    print(f"A worker is running on this machine. Workers in all: {len(hosts)}")

@@ -1,7 +1,8 @@
 """Finds vector files that are cut off or gone, and has their frames described again."""
 
 import uuid
-from contextlib import suppress
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from sqlalchemy import delete, select, update
@@ -34,17 +35,14 @@ def check_and_rebuild(store: Store, project_id: int) -> bool:
         seen = stored_project(session, project_id)
         generation = session.get(Generation, seen.generation_id or 0)
         rows = segments_after(session, seen.id, generation.last_segment_id if generation else 0)
-    pool, segments = None, []
-    with suppress(DamagedVectorsError):
-        pool = generation and load_pool(store, generation)
-    for row in rows:
-        with suppress(DamagedVectorsError):
-            segments.append(load_segment(store, row))
-    if len(segments) == len(rows) and (pool or not generation):
+    whole_rows = [row for row in rows if _loads(partial(load_segment, store, row))]
+    is_index_whole = generation is None or _loads(partial(load_pool, store, generation))
+    if is_index_whole and len(whole_rows) == len(rows):
         names = [row.file for row in rows]
         _mend_storage(store, [*names, generation.folder] if generation else names)
         return False
-    _start_again(store, seen, ([pool.raw_segment()] if pool else []) + segments)
+    kept = [load_pool(store, generation).raw_segment()] if generation and is_index_whole else []
+    _start_again(store, seen, kept + [load_segment(store, row) for row in whole_rows])
     return True
 
 
@@ -53,6 +51,14 @@ def lacks_lost_frames(session: Session, project: Project) -> bool:
     rebuilds = select(ImportJob.id).filter_by(project_id=project.id, title=_TITLE)
     lost = select(Frame.id).where(Frame.job_id.in_(rebuilds), ~Frame.described)
     return session.scalar(lost.limit(1)) is not None
+
+
+def _loads(load: Callable[[], object]) -> bool:
+    try:
+        load()
+    except DamagedVectorsError:
+        return False
+    return True
 
 
 def _mend_storage(store: Store, names: list[str]) -> None:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, delete, event, select, text, update
 from sqlalchemy.orm import Session
 
 from nearplane.media.tables import Source
+from nearplane.settings import Settings
 from nearplane.store import Store
 from nearplane.worker.tables import Claim, Worker
 
@@ -27,6 +28,12 @@ def new_worker_id() -> str:
 def enrol(store: Store, worker_id: str) -> None:
     with store.database.write() as session:
         session.merge(Worker(id=worker_id, host=socket.gethostname()))
+
+
+def working_hosts(session: Session, settings: Settings) -> list[str]:
+    """One for each worker that has beaten lately, as far as this machine's clock can tell."""
+    lately = Worker.beat_at > time.time() - settings.worker_timeout_s
+    return list(session.scalars(select(Worker.host).where(lately)))
 
 
 def fence(store: Store, worker_id: str, on_retired: Callable[[], None]) -> None:

@@ -16,7 +16,7 @@ class Worker(Table):
     id: Mapped[str] = mapped_column(primary_key=True)
     host: Mapped[str]
     beats: Mapped[Counter]
-    beat_at: Mapped[Now]  # By its own clock, so only for its own machine to judge by.
+    beat_at: Mapped[Now]  # By its own clock, so no takeover rests on it.
 
 
 class Claim(Table):

@@ -53,6 +53,7 @@ def main():
             if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'workers'").fetchone():
                 database.execute("UPDATE workers SET host = 'host'")
             database.execute("VACUUM")
+            assert database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone() == (0, 0, 0)
         with tarfile.open(Path(__file__).with_name(f"{version}.tar.xz"), "x:xz") as archive:
             archive.add(expected, expected.name)
             for name in filter(lambda name: (data / name).exists(), _KEPT):

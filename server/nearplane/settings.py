@@ -1,7 +1,9 @@
 """The operator's settings. Each is also an environment variable, prefixed `NEARPLANE_`."""
 
 import os
+from ipaddress import ip_network
 from pathlib import Path
+from typing import Annotated, Literal
 
 from pydantic import Field, IPvAnyNetwork, SecretStr, field_serializer, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -22,6 +24,12 @@ class Settings(BaseSettings):
     cache_mb: float = Field(5000, gt=0)
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
+    public_url: str | None = Field(None, pattern=r"^https?://([\w.-]+|\[[\w:]+\])(:\d{1,5})?/?$")
+    allowed_hosts: list[Annotated[str, Field(pattern=r"^(\*|(\*\.)?[\w.-]+)$")]] = []
+    trusted_proxies: list[IPvAnyNetwork] = [ip_network("127.0.0.1"), ip_network("::1")]
+    metrics_token: str | None = Field(None, min_length=16, repr=False)
+    log_format: Literal["text", "json"] = "text"
+    log_requests: bool = False
     import_folders: list[Path] = []
     import_buckets: list[str] = []
     allow_networks: list[IPvAnyNetwork] = []

@@ -54,7 +54,10 @@ def checked(rle: Rle, width: int, height: int, *, may_be_empty: bool = False) ->
     if not (may_be_empty or runs[1::2].any()):
         raise InvalidInputError("The mask is empty. For 'nothing here', send no objects")
     # pycocotools computes wrong boxes from runs of length zero.
-    return rle if runs[1:].all() else encode(decode(rle))
+    if runs[1:].all():
+        return rle
+    positions, repeats = np.unique(np.cumsum(runs)[:-1], return_counts=True)
+    return from_edges(positions[repeats % 2 == 1], rle["size"])
 
 
 def area(rle: Rle) -> int:

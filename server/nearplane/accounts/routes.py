@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from nearplane.accounts import credentials, service
 from nearplane.accounts.access import Admin, require_admin
-from nearplane.accounts.passwords import hash_password
+from nearplane.accounts.passwords import HASHING_TURN, hash_password
 from nearplane.accounts.schemas import (
     IssuedToken,
     NewToken,
@@ -35,7 +35,7 @@ def list_users(store: StoreDep, cursor: Cursor = None, limit: Limit = 200) -> Pa
     return page_of(views, limit, lambda view: view.id)
 
 
-@router.post("/users", status_code=201)
+@router.post("/users", status_code=201, dependencies=[HASHING_TURN])
 def create_user(body: NewUser, store: StoreDep) -> UserView:
     password_hash = hash_password(body.password)
     with store.database.write() as session:
@@ -44,7 +44,7 @@ def create_user(body: NewUser, store: StoreDep) -> UserView:
         return _user_views(session, [user])[0]
 
 
-@router.patch("/users/{user_id}")
+@router.patch("/users/{user_id}", dependencies=[HASHING_TURN])
 def change_user(user_id: Id, body: UserChange, store: StoreDep) -> UserView:
     password_hash = hash_password(body.password) if body.password else None
     with store.database.write() as session:

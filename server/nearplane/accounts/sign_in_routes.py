@@ -4,12 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from nearplane.accounts import access, credentials, service
-from nearplane.accounts.passwords import SignInAttempts, hash_password, password_matches
+from nearplane.accounts import access, attempts, credentials, service
+from nearplane.accounts.passwords import HASHING_TURN, hash_password, password_matches
 from nearplane.accounts.schemas import Person, SessionView, Setup, SignIn
 from nearplane.accounts.tables import User
 from nearplane.errors import ForbiddenError, NotSignedInError
-from nearplane.names import name_key
 from nearplane.store import Store
 from nearplane.web.common import StoreDep
 
@@ -29,16 +28,20 @@ def get_session(
         )
 
 
-@router.post("/session", dependencies=_FROM_OWN_PAGE)
+def _count_attempt(body: SignIn, request: Request, store: StoreDep) -> None:
+    with store.database.write() as session:
+        attempts.count(session, body.username, _address(request))
+
+
+@router.post("/session", dependencies=[*_FROM_OWN_PAGE, Depends(_count_attempt), HASHING_TURN])
 def sign_in(body: SignIn, request: Request, response: Response, store: StoreDep) -> SessionView:
-    attempts: SignInAttempts = request.app.state.sign_in_attempts
-    attempts.count(name_key(body.username))
     with store.database.read() as session:
         user = service.find_user(session, body.username)
     matches = password_matches(user.password_hash if user else None, body.password)
     if not (user and matches and user.active):
         raise NotSignedInError("The name or the password is wrong")
-    attempts.forget(user.username_key)
+    with store.database.write() as session:
+        attempts.forgive(session, body.username, _address(request))
     return start_sign_in(store, user, request, response)
 
 
@@ -49,17 +52,16 @@ def sign_out(request: Request, response: Response, store: StoreDep) -> None:
     response.delete_cookie(access.cookie_name(request))
 
 
-@router.post("/setup", dependencies=_FROM_OWN_PAGE)
+@router.post("/setup", dependencies=[*_FROM_OWN_PAGE, HASHING_TURN])
 def set_up(body: Setup, request: Request, response: Response, store: StoreDep) -> SessionView:
     """Makes the first admin and signs them in."""
-    password_hash = hash_password(body.password)
     with store.database.write() as session:
         if not (credentials.use_up(session, "setup", body.token) and service.needs_setup(session)):
             raise ForbiddenError(
                 "This link has been used or replaced. Sign in, or open the link that the server "
                 "printed when it last started."
             )
-        user = service.create_user(session, body.username, password_hash, "admin")
+        user = service.create_user(session, body.username, hash_password(body.password), "admin")
     return start_sign_in(store, user, request, response)
 
 
@@ -74,6 +76,15 @@ def start_sign_in(store: Store, user: User, request: Request, response: Response
         max_age=int(lasts_s) + 1,
         httponly=True,
         samesite="lax",
-        secure=request.url.scheme == "https",
+        secure=_is_https(request),
     )
     return SessionView(user=Person.model_validate(user), needs_setup=needs_setup)
+
+
+def _is_https(request: Request) -> bool:
+    """The browser's own word holds also behind a proxy that the operator forgot to name."""
+    return request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
+
+
+def _address(request: Request) -> str:
+    return request.client.host if request.client else ""

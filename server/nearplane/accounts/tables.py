@@ -44,3 +44,13 @@ class Credential(Table):
     secret_hash: Mapped[str] = mapped_column(unique=True)
     created_at: Mapped[Now]
     expires_at: Mapped[float | None]
+
+
+class AttemptCount(Table):
+    """The sign-in attempts on one name, or from one address, in the minute since the first."""
+
+    __tablename__ = "attempt_counts"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    attempts: Mapped[int]
+    ends_at: Mapped[float]

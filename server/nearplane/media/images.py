@@ -11,6 +11,7 @@ from nearplane.errors import UnreadableMediaError
 
 MAX_PIXELS = 120_000_000
 MAX_SIDE = 32_000  # Browsers draw no canvas past 32,767 pixels a side.
+_LIMIT = f"the limit is {MAX_PIXELS // 1_000_000} megapixels and {MAX_SIDE:,} pixels a side"
 
 # Pillow also knows formats that start other programs, such as EPS; those are never tried.
 _FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM", "JPEG2000"]
@@ -34,6 +35,8 @@ def open_upright(path: Path) -> Image.Image:
             return _to_rgb(ImageOps.exif_transpose(image))
     except UnreadableMediaError:
         raise
+    except Image.DecompressionBombError:  # Pillow's own message names a higher limit than ours.
+        raise UnreadableMediaError(f"The picture has too many pixels; {_LIMIT}") from None
     except UnidentifiedImageError:
         raise UnreadableMediaError(_why_unidentified(path)) from None
     except Exception as error:  # Decoders raise nearly any type on a damaged file.
@@ -43,10 +46,7 @@ def open_upright(path: Path) -> Image.Image:
 
 def check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
-        raise UnreadableMediaError(
-            f"The picture is {width} x {height} pixels; the limit is "
-            f"{MAX_PIXELS // 1_000_000} megapixels and {MAX_SIDE:,} pixels a side"
-        )
+        raise UnreadableMediaError(f"The picture is {width} x {height} pixels; {_LIMIT}")
 
 
 def _why_unidentified(path: Path) -> str:

@@ -15,16 +15,21 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import Self
 
 from nearplane.errors import InvalidInputError, TooLargeError
 from nearplane.media.discovery import is_media_name, readable_name
 from nearplane.sources.found import Found, Listed, Place, in_pages, local_path
+from nearplane.sources.zips import chunks_of
 from nearplane.store import Store
 
 MAX_ENTRIES = 1_000_000
 _SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, lzma.LZMAError, ValueError)
+_DAMAGE = (
+    *(zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, lzma.LZMAError, ValueError),
+    RuntimeError,  # A compression that Python lacks, or a tar's headers chained without end.
+)
+_MAX_TAR_HEADER_BYTES = 16_000_000  # macOS keeps a file's extended attributes in one.
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # A zip entry's flags.
 _LINK = "It is a link or a device, not a file"
 
@@ -33,8 +38,18 @@ _LINK = "It is a link or a device, not a file"
 class _Entry:
     name: str
     size: int
-    open: Callable[[], IO[bytes] | None]
+    chunks: Callable[[], Iterator[bytes]]
     fault: str | None
+
+
+class _TarHeader(tarfile.TarInfo):
+    """tarfile reads a long name, or a table of attributes, into memory whole."""
+
+    def _proc_member(self, archive: tarfile.TarFile) -> Self:
+        if self.size < 0 or (self.size > _MAX_TAR_HEADER_BYTES and not self.isreg()):
+            raise ValueError(f"a header claims to be {self.size:,} bytes long")
+        member: Self = super()._proc_member(archive)  # type: ignore[misc]
+        return member
 
 
 def is_archive(name: str) -> bool:
@@ -103,11 +118,11 @@ def _check(store: Store, path: Path, name: str, *, needs_room: bool) -> None:
 def _write(store: Store, entry: _Entry, target: Path) -> str | None:
     """The cause, if the entry is damaged. Neither library reads past an entry's stated size."""
     try:
-        if (content := entry.open()) is None:
-            return _LINK
-        with content, store.storage.publishing(target), target.open("wb") as file:
-            shutil.copyfileobj(content, file)
-    except (*_DAMAGE, NotImplementedError) as error:
+        with store.storage.publishing(target), target.open("wb") as file:
+            file.writelines(entry.chunks())
+    except (*_DAMAGE, OSError) as error:
+        if getattr(error, "errno", None):  # The disk's fault. bzip2's OSError has no number.
+            raise
         return f"It cannot be taken out of the archive: {error}"
     return None
 
@@ -128,12 +143,19 @@ def _zip_entries(path: Path) -> Iterator[_Entry]:
             elif stat.S_ISLNK(info.external_attr >> 16):
                 fault = _LINK
             if not name.endswith("/"):
-                yield _Entry(name, info.file_size, partial(archive.open, info), fault)
+                yield _Entry(name, info.file_size, partial(chunks_of, archive, info), fault)
 
 
 def _tar_entries(path: Path) -> Iterator[_Entry]:
-    with tarfile.open(path) as archive:
-        for info in archive:
+    with tarfile.open(path, tarinfo=_TarHeader) as archive:
+        while info := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]  # It would keep every header.
             if not info.isdir():
-                opener, fault = partial(archive.extractfile, info), None if info.isreg() else _LINK
-                yield _Entry(readable_name(info.name), info.size, opener, fault)
+                chunks, fault = partial(_tar_chunks, archive, info), None if info.isreg() else _LINK
+                yield _Entry(readable_name(info.name), max(info.size, 0), chunks, fault)
+
+
+def _tar_chunks(archive: tarfile.TarFile, info: tarfile.TarInfo) -> Iterator[bytes]:
+    if content := archive.extractfile(info):
+        with content:
+            yield from iter(partial(content.read, 1 << 20), b"")

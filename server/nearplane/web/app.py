@@ -6,10 +6,10 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from nearplane.accounts import routes as account_routes
 from nearplane.accounts import sign_in_routes
-from nearplane.accounts.passwords import SignInAttempts
 from nearplane.console import routes as console_routes
 from nearplane.crowd import join_routes, people_routes, review_routes
 from nearplane.exchange import routes as exchange_routes
@@ -20,6 +20,8 @@ from nearplane.learning import routes as learning_routes
 from nearplane.learning.live import LiveProjects
 from nearplane.media import frame_routes
 from nearplane.media import routes as media_routes
+from nearplane.monitoring import routes as monitoring_routes
+from nearplane.monitoring.traffic import Traffic
 from nearplane.portable import routes as portable_routes
 from nearplane.projects import routes as project_routes
 from nearplane.seeding import routes as seeding_routes
@@ -31,8 +33,7 @@ from nearplane.storyboards import naming_routes
 from nearplane.storyboards import routes as storyboard_routes
 from nearplane.web.common import API_PREFIX
 from nearplane.web.guards import Guards
-from nearplane.web.problems import PROBLEM_RESPONSES, add_problem_handlers
-from nearplane.web.repeats import Repeats
+from nearplane.web.problems import PROBLEM_RESPONSES, Failures, add_problem_handlers
 from nearplane.web.site import add_site
 from nearplane.webhooks import routes as webhook_routes
 
@@ -66,10 +67,13 @@ def create_app(store: Store) -> FastAPI:
     app = bare_app()
     app.state.store = store
     app.state.live_projects = LiveProjects(store)
-    app.state.sign_in_attempts = SignInAttempts()
     app.state.stopping = threading.Event()
-    app.add_middleware(Repeats)
-    app.add_middleware(Guards, max_upload_mb=store.settings.max_upload_mb)
+    # A request passes the last of these first.
+    app.add_middleware(Failures)
+    app.add_middleware(Guards, settings=store.settings)
+    app.add_middleware(Traffic, log_requests=store.settings.log_requests)
+    proxies = list(map(str, store.settings.trusted_proxies))
+    app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=proxies)
     add_problem_handlers(app)
     add_site(app)
     return app
@@ -88,11 +92,7 @@ def bare_app() -> FastAPI:
     )
     for feature in _FEATURES:
         app.include_router(feature.router, prefix=API_PREFIX, responses=PROBLEM_RESPONSES)
-
-    @app.get("/healthz", tags=["Health"])
-    async def health() -> dict[str, str]:
-        return {"status": "ok"}
-
+    app.include_router(monitoring_routes.router)
     return app
 
 

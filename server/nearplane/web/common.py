@@ -1,10 +1,10 @@
 """Shapes and parameters that many routes share."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 from fastapi import Depends, Query, Request
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from nearplane.store import Store
 
@@ -24,6 +24,15 @@ class Body(BaseModel):
     """A request's body. An unknown field is refused, so that a typo cannot drop work."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _few_unknown_fields(cls, given: Any) -> Any:
+        """Pydantic would build an error for each of a million."""
+        if isinstance(given, dict) and len(given) > len(known := cls.__pydantic_fields__):
+            unknown = next(name for name in given if name not in known)
+            raise ValueError(f"there is no field {unknown[:100]!r}")
+        return given
 
 
 class View(BaseModel):

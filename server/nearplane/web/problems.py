@@ -1,18 +1,30 @@
 """Turns every error into an RFC 9457 problem document."""
 
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
+from cachetools import TTLCache
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
+from sqlalchemy.exc import IntegrityError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from nearplane.errors import NearplaneError, describe_validation
+from nearplane.errors import ConflictError, NearplaneError, describe_validation
+from nearplane.monitoring.traffic import route_of
+from nearplane.outages import outage_of
 
 PROBLEM_TYPE = "application/problem+json"
+
+_log = logging.getLogger("nearplane.api")
+_RETRY_AFTER_S = {429: 60, 503: 2, 507: 30}
+_UNIQUE_VIOLATION = "23505"  # PostgreSQL's code. SQLite has one writer, and so no such race.
+_warned: TTLCache[str, bool] = TTLCache(16, ttl=60)
 
 
 class Problem(BaseModel):
@@ -27,29 +39,82 @@ PROBLEM_RESPONSES: dict[int | str, dict[str, Any]] = {
 }
 
 
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    # The detail may quote a request, whose JSON can hold half a surrogate pair.
+    detail = detail.encode(errors="replace").decode()
+    document = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
+    advice = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    if status in _RETRY_AFTER_S:
+        advice["Retry-After"] = str(_RETRY_AFTER_S[status])
+    return JSONResponse(
+        document.model_dump(), status, {**advice, **(headers or {})}, media_type=PROBLEM_TYPE
+    )
+
+
+def warn_once(message: str) -> None:
+    """Once a minute, for what every request may run into."""
+    if message not in _warned and len(_warned) < _warned.maxsize:
+        _warned[message] = True
+        _log.warning("%s", message)
+
+
 def add_problem_handlers(app: FastAPI) -> None:
     @app.exception_handler(NearplaneError)
     async def known(_request: Request, error: NearplaneError) -> JSONResponse:
-        return _problem(error.status, str(error))
+        if outage_of(error):
+            warn_once(str(error))
+        return problem(error.status, str(error))
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_request: Request, error: RequestValidationError) -> JSONResponse:
-        return _problem(422, describe_validation(error.errors()))
+        return problem(422, describe_validation(error.errors()))
 
     @app.exception_handler(HTTPException)
     async def refused(_request: Request, error: HTTPException) -> JSONResponse:
-        return _problem(error.status_code, error.detail, error.headers)
-
-    @app.exception_handler(Exception)
-    async def unexpected(_request: Request, _error: Exception) -> JSONResponse:
-        return _problem(500, "The request failed and changed nothing. The server's log says why.")
+        return problem(error.status_code, error.detail, error.headers)
 
 
-def _problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
-    # The detail may quote a request, whose JSON can hold half a surrogate pair.
-    detail = detail.encode(errors="replace").decode()
-    problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
-    challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-    return JSONResponse(
-        problem.model_dump(), status, {**challenge, **(headers or {})}, media_type=PROBLEM_TYPE
-    )
+class Failures:
+    """Answers for the errors that no handler knows. Starlette's own handler for them would raise
+    each again, and an outage would fill the log with a traceback for every request."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        begun: Message | None = None
+
+        async def send_and_note(message: Message) -> None:
+            nonlocal begun
+            begun = begun or message
+            await send(message)
+
+        try:
+            await self._app(scope, receive, send_and_note)
+        except ClientDisconnect:
+            pass
+        except Exception as error:
+            cause = _reported(scope, error)
+            if begun is None:
+                await problem(cause.status, str(cause))(scope, receive, send)
+            elif dict(begun["headers"]).get(b"content-type", b"").startswith(b"text/event-stream"):
+                await send({"type": "http.response.body"})  # The page connects again.
+            # Any other reply is left unfinished, so that half a download cannot pass for whole.
+        return None
+
+
+def _reported(scope: Scope, error: Exception) -> NearplaneError:
+    while isinstance(error, ExceptionGroup):  # A stream runs in a task group.
+        error = error.exceptions[0]
+    if outage := outage_of(error):
+        warn_once(str(outage))
+        return outage
+    if (
+        isinstance(error, IntegrityError)
+        and getattr(error.orig, "sqlstate", "") == _UNIQUE_VIOLATION
+    ):
+        return ConflictError("Another request made the same thing at the same moment")
+    _log.error("%s %s failed", scope["method"], route_of(scope), exc_info=error)
+    return NearplaneError("The request failed. The server's log says why.")

@@ -1,64 +1,69 @@
-"""Makes it safe to repeat the calls that create something, by an `Idempotency-Key` header."""
+"""Makes it safe to repeat the calls that create something, by an `Idempotency-Key` header.
 
-import asyncio
+The reply is kept in the call's own transaction. So either both are stored or neither is, whichever
+process gets the repeat, and whenever one dies.
+"""
+
 import hashlib
-import re
-from copy import deepcopy
+import time
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, TypeVar
 
-from cachetools import TTLCache
-from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from fastapi import Depends, Request
+from pydantic import BaseModel
+from sqlalchemy import delete, select, text
+from sqlalchemy.orm import Session
 
-_REPEATABLE_PATH = re.compile(r"/projects(/\d+/(batches|media))?$")
+from nearplane.web.tables import KeptReply
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
 _KEPT_S = 600
-_KEPT_BYTES = 64_000_000
-_OVERHEAD_BYTES = 1000
+# On PostgreSQL this waits for a first call that is still running.
+_CLAIM = text(
+    "INSERT INTO kept_replies (key, expires_at) VALUES (:key, :expires_at) "
+    "ON CONFLICT (key) DO UPDATE SET expires_at = :expires_at WHERE kept_replies.expires_at < :now"
+)
+_KEEP = text("UPDATE kept_replies SET reply = :reply WHERE key = :key")
 
 
-class Repeats:
-    """A repeat gets the first call's reply. A call that failed changed nothing, and runs again."""
+@dataclass(frozen=True)
+class Repeat:
+    key: str | None
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-        self._running: dict[bytes, asyncio.Event] = {}
-        self._replies: TTLCache[bytes, list[Message]] = TTLCache(
-            _KEPT_BYTES, _KEPT_S, getsizeof=_size
-        )
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if (key := _key(scope)) is None:
-            return await self._app(scope, receive, send)
-        while first := self._running.get(key):
-            await first.wait()
-        for message in self._replies.get(key) or await self._run(key, scope, receive):
-            await send(deepcopy(message))
-        return None
-
-    async def _run(self, key: bytes, scope: Scope, receive: Receive) -> list[Message]:
-        reply: list[Message] = []
-
-        async def keep(message: Message) -> None:
-            reply.append(message)
-
-        self._running[key] = asyncio.Event()
-        try:
-            await self._app(scope, receive, keep)
-            if reply and reply[0]["status"] < 300 and _size(reply) <= _KEPT_BYTES:
-                self._replies[key] = reply
-        finally:
-            self._running.pop(key).set()
+    def once(self, session: Session, shape: type[Reply], work: Callable[[], Reply]) -> Reply:
+        """What `work` returns, or what it returned to the first call with this key."""
+        if self.key is None:
+            return work()
+        connection, now = session.connection(), time.time()
+        claim = {"key": self.key, "now": now, "expires_at": now + _KEPT_S}
+        is_first = connection.execute(_CLAIM, claim).rowcount
+        if not is_first and (earlier := self.earlier(session, shape)):
+            return earlier
+        reply = work()
+        packed = zlib.compress(reply.model_dump_json().encode(), 1)
+        connection.execute(_KEEP, {"key": self.key, "reply": packed})
+        if self.key.startswith("0"):  # One call in 16 clears up.
+            old = select(KeptReply.key).where(KeptReply.expires_at < now - _KEPT_S).limit(100)
+            free = old.with_for_update(skip_locked=True)
+            connection.execute(delete(KeptReply).where(KeptReply.key.in_(free)))
         return reply
 
+    def earlier(self, session: Session, shape: type[Reply]) -> Reply | None:
+        kept = session.get(KeptReply, self.key) if self.key else None
+        if kept is None or kept.reply is None or kept.expires_at < time.time():
+            return None
+        return shape.model_validate_json(zlib.decompress(kept.reply))
 
-def _key(scope: Scope) -> bytes | None:
-    if scope.get("method") != "POST" or not _REPEATABLE_PATH.search(scope["path"]):
-        return None
-    headers = Headers(scope=scope)
+
+async def _repeat(request: Request) -> Repeat:
     # The token is part of the key, so that nobody can ask for another's reply.
-    parts = (headers.get("idempotency-key"), headers.get("authorization"), scope["path"])
-    is_token = headers.get("authorization", "").lower().startswith("bearer ")
-    return hashlib.sha256(repr(parts).encode()).digest() if is_token and all(parts) else None
+    key, token = request.headers.get("idempotency-key"), request.headers.get("authorization", "")
+    if not key or not token.lower().startswith("bearer "):
+        return Repeat(None)
+    return Repeat(hashlib.sha256(repr((key, token, request.scope["path"])).encode()).hexdigest())
 
 
-def _size(reply: list[Message]) -> int:
-    return _OVERHEAD_BYTES + sum(len(message.get("body", b"")) for message in reply)
+RepeatDep = Annotated[Repeat, Depends(_repeat)]

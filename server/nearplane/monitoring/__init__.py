@@ -1,0 +1,1 @@
+"""Metrics, logs and health checks, for whoever runs the service."""

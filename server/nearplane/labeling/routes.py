@@ -26,6 +26,7 @@ from nearplane.labeling.tables import Task
 from nearplane.learning.live import LiveProjectsDep
 from nearplane.projects.labels import Labels
 from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of
+from nearplane.web.repeats import RepeatDep
 
 router = APIRouter(tags=["Labelling"])
 _RECENT_ANSWERS = 24
@@ -33,13 +34,18 @@ _RECENT_ANSWERS = 24
 
 @router.post("/projects/{project_id}/batches")
 def create_batch(
-    project_id: Id, body: NewBatch, user: Caller, store: StoreDep, projects: LiveProjectsDep
+    project_id: Id,
+    body: NewBatch,
+    user: Caller,
+    store: StoreDep,
+    projects: LiveProjectsDep,
+    repeat: RepeatDep,
 ) -> Batch:
     """Leases the frames that are most worth labelling. Each call returns new tasks."""
     with projects.hold(project_id, user) as live, store.database.write() as session:
         project = project_for(session, user, project_id, lock=True)
         live.catch_up(session, project)
-        return lease_batch(session, project, live, user, body)
+        return repeat.once(session, Batch, lambda: lease_batch(session, project, live, user, body))
 
 
 @router.get("/projects/{project_id}/tasks")

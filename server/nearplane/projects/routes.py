@@ -21,6 +21,7 @@ from nearplane.projects.schemas import (
 )
 from nearplane.projects.tables import Label, Project
 from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of
+from nearplane.web.repeats import RepeatDep
 
 router = APIRouter(tags=["Projects"])
 _EVENT_POLL_S = 0.5
@@ -38,10 +39,15 @@ def list_projects(
 
 
 @router.post("/projects", status_code=201)
-def create_project(body: NewProject, admin: Admin, store: StoreDep) -> ProjectView:
-    with store.database.write() as session:
+def create_project(
+    body: NewProject, admin: Admin, store: StoreDep, repeat: RepeatDep
+) -> ProjectView:
+    def create() -> ProjectView:
         project = service.create_project(session, store.settings, body)
         return service.project_view(session, project, admin)
+
+    with store.database.write() as session:
+        return repeat.once(session, ProjectView, create)
 
 
 @router.get("/projects/{project_id}")

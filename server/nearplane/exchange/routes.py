@@ -22,12 +22,12 @@ from nearplane.exchange.schemas import (
     SnapshotView,
 )
 from nearplane.exchange.tables import Snapshot
-from nearplane.media.routes import MAX_FILES_PER_UPLOAD
 from nearplane.projects.routes import get_project
 from nearplane.projects.schemas import ProjectView
 from nearplane.store import Store
 from nearplane.web.common import MAX_ID, Cursor, Id, Limit, Page, StoreDep, page_of
 from nearplane.web.downloads import download
+from nearplane.web.forms import posted_files
 
 router = APIRouter(tags=["Formats"], dependencies=[Depends(require_admin)])
 OpenProject = Annotated[ProjectView, Depends(get_project)]
@@ -50,7 +50,7 @@ async def import_annotations(
     """Imports another tool's labels for frames that the project has, and replies when they are
     stored. Send one file, a zip, or files whose names hold their folders."""
     # FastAPI would spool a declared form to disk before asking who sent it.
-    async with request.form(max_files=MAX_FILES_PER_UPLOAD) as form:
+    async with posted_files(request, store.settings.data) as form:
         return await run_in_threadpool(_import_form, store, project, options, form)
 
 

@@ -23,10 +23,11 @@ from nearplane.sources import service as feeds
 from nearplane.sources.archives import is_archive
 from nearplane.store import Store
 from nearplane.web.common import MAX_ID, Cursor, Id, Limit, Page, StoreDep, page_of
+from nearplane.web.forms import posted_files
+from nearplane.web.repeats import Repeat, RepeatDep
 
 router = APIRouter(tags=["Import"], dependencies=[Depends(require_admin)])
 
-MAX_FILES_PER_UPLOAD = 10_000
 _UPLOAD_FORM: dict[str, Any] = {
     "type": "object",
     "required": ["files"],
@@ -43,12 +44,15 @@ _UPLOAD_FORM: dict[str, Any] = {
     openapi_extra={"requestBody": {"content": {"multipart/form-data": {"schema": _UPLOAD_FORM}}}},
 )
 async def upload_media(
-    project: Annotated[ProjectView, Depends(get_project)], request: Request, store: StoreDep
+    project: Annotated[ProjectView, Depends(get_project)],
+    request: Request,
+    store: StoreDep,
+    repeat: RepeatDep,
 ) -> JobView:
     """Imports images, videos, zips and tars. A name may hold folders: `street/0001.jpg`."""
     # FastAPI would spool a declared form to disk before asking who sent it.
-    async with request.form(max_files=MAX_FILES_PER_UPLOAD) as form:
-        return await run_in_threadpool(_import_form, store, project.id, form)
+    async with posted_files(request, store.settings.data) as form:
+        return await run_in_threadpool(_import_form, store, project.id, form, repeat)
 
 
 @router.get("/import-folders")
@@ -141,7 +145,10 @@ def _job(session: Session, job_id: int) -> ImportJob:
     return job
 
 
-def _import_form(store: Store, project_id: int, form: FormData) -> JobView:
+def _import_form(store: Store, project_id: int, form: FormData, repeat: Repeat) -> JobView:
+    with store.database.read() as session:
+        if earlier := repeat.earlier(session, JobView):
+            return earlier
     uploads = [part for part in form.getlist("files") if isinstance(part, UploadFile)]
     if not uploads:
         raise InvalidInputError("Send the files as multipart/form-data, in the field `files`")
@@ -149,4 +156,8 @@ def _import_form(store: Store, project_id: int, form: FormData) -> JobView:
     kept = [service.keep_upload(store, part.filename or "", part.file) for part in uploads]
     with store.database.write() as session:
         files = [file for file in kept if file]
-        return job_view(feeds.import_uploads(session, project_id, files, video_fps))
+        return repeat.once(
+            session,
+            JobView,
+            lambda: job_view(feeds.import_uploads(session, project_id, files, video_fps)),
+        )

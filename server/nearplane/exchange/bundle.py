@@ -16,6 +16,7 @@ import yaml
 
 from nearplane.errors import InvalidInputError, TooLargeError
 from nearplane.media.discovery import IGNORE_MARKER, is_stray, readable_name
+from nearplane.sources.zips import check_expansion, read_whole
 
 MAX_FILE_MB = 1000
 CLASS_LISTS = ("obj.names", "classes.txt", "class_names.txt", "labelmap.txt", "labels.txt")
@@ -73,9 +74,10 @@ class Bundle:
     is_one_file: bool = False
 
     def add_zip(self, archive: zipfile.ZipFile) -> None:
+        check_expansion(archive)
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             if not member.is_dir():
-                self.add(member.filename, partial(archive.read, member), member.file_size)
+                self.add(member.filename, partial(read_whole, archive, member), member.file_size)
 
     def add(
         self, name: str, read: Callable[[], bytes], size: int, path: Path | None = None

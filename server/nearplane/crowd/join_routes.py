@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from nearplane.accounts import access
 from nearplane.accounts.access import Admin, project_for
-from nearplane.accounts.passwords import hash_password
+from nearplane.accounts.passwords import HASHING_TURN, hash_password
 from nearplane.accounts.sign_in_routes import start_sign_in
 from nearplane.accounts.tables import User
 from nearplane.crowd import joining
@@ -105,7 +105,7 @@ def get_welcome(token: str, store: StoreDep) -> Welcome:
         )
 
 
-@router.post("/join/{token}", dependencies=[Depends(access.require_own_page)])
+@router.post("/join/{token}", dependencies=[Depends(access.require_own_page), HASHING_TURN])
 def join(
     token: str,
     body: Arrival,

@@ -18,6 +18,7 @@ from nearplane.commands.sources import Sources, start_imports
 from nearplane.errors import UnavailableError
 from nearplane.media.discovery import readable_name
 from nearplane.media.sample import SAMPLE_LABELS, write_sample
+from nearplane.monitoring.logs import start_logging
 from nearplane.projects.schemas import NewProject
 from nearplane.projects.tables import Unit
 from nearplane.settings import Settings
@@ -45,7 +46,8 @@ class _Server(uvicorn.Server):
         super().__init__(
             uvicorn.Config(
                 app,
-                log_level="warning",
+                log_config=None,
+                proxy_headers=False,  # The app reads them, from the proxies that the settings name.
                 access_log=False,
                 timeout_keep_alive=75,  # A client that thinks between calls keeps its connection.
                 timeout_graceful_shutdown=5,
@@ -58,6 +60,7 @@ class _Server(uvicorn.Server):
 
 
 def run(settings: Settings, served: Served, *, with_worker: bool) -> None:
+    start_logging(settings, "api")
     paths = served.sources.paths
     folders = [*settings.import_folders, *(path for path in paths if path.is_dir())]
     with sole_server(settings), _listen(settings) as listener:
@@ -69,8 +72,9 @@ def run(settings: Settings, served: Served, *, with_worker: bool) -> None:
         address = _address(settings.host, listener.getsockname()[1])
         console.print(f"nearplane is at {address} and keeps its data in {settings.data}")
         if setup_secret:
+            site = (settings.public_url or address).rstrip("/")
             console.print(
-                f"Open this one-time link to make the admin: {address}/setup#token={setup_secret}"
+                f"Open this one-time link to make the admin: {site}/setup#token={setup_secret}"
             )
         watcher = ImportWatcher(store, console, job_ids)
         watching = threading.Thread(target=watcher.follow_all, args=(server.stopping,))

@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from nearplane.errors import NearplaneError
+from nearplane.monitoring.logs import start_logging
 from nearplane.segmenting.engine import Engine
 from nearplane.segmenting.messages import Reply, Request, Segment
 from nearplane.settings import Settings
@@ -80,8 +81,9 @@ def _refusal(request: Request, error: Exception) -> Reply:
 
 
 def main() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s segmenter: %(message)s")
-    server = _Server(Settings.model_validate_json(sys.stdin.buffer.readline()))
+    settings = Settings.model_validate_json(sys.stdin.buffer.readline())
+    start_logging(settings, "segmenter")
+    server = _Server(settings)
     threading.Thread(target=server.load_and_look_ahead, daemon=True).start()
     for line in sys.stdin.buffer:
         server.receive(Request.model_validate_json(line))

@@ -1,6 +1,5 @@
 """The worker process. Its supervisor writes the settings to its standard input."""
 
-import logging
 import os
 import sys
 import threading
@@ -8,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from nearplane.monitoring.logs import start_logging
 from nearplane.settings import Settings
 from nearplane.worker.seats import take_seat
 
@@ -20,7 +20,7 @@ def main() -> None:
     settings = Settings.model_validate_json(sys.stdin.readline())
     before_exit: list[Callable[[], None]] = []
     threading.Thread(target=_exit_with_supervisor, args=(before_exit,), daemon=True).start()
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s worker: %(message)s")
+    start_logging(settings, "worker")
     with take_seat(settings, beside_others="--beside-others" in sys.argv) as seat:
         # Imported late, so that the seconds this takes run at the lower priority.
         from nearplane.worker.shift import begin_shift

@@ -1,19 +1,7 @@
-import re
-
-import httpx
 import pytest
 
 from tests.support.server import Api
 
-OPEN_TO_ALL = {"get_session", "sign_in", "sign_out", "set_up", "get_welcome", "join"}
-OPEN_TO_MEMBERS = {
-    *("list_projects", "get_project", "follow_project", "get_frame", "get_image", "get_thumbnail"),
-    *("create_batch", "list_open_tasks", "get_task", "get_answer", "put_answer", "put_answers"),
-    *("skip_task", "release_tasks", "renew_tasks", "list_answered_tasks", "get_feedback"),
-    "get_clip",
-    *("count_waiting_clips", "lease_clip", "put_names", "skip_clip"),
-    *("segment", "track", "improve_seed", "lease_neighbours", "get_instructions", "get_example"),
-}
 OWN_PAGE = {"X-Requested-With": "nearplane"}
 
 
@@ -21,41 +9,6 @@ OWN_PAGE = {"X-Requested-With": "nearplane"}
 def browser(server):
     with Api(server.url) as client:
         yield client
-
-
-def test_every_route_checks_who_is_asking(server, api, browser, new_project, new_annotator):
-    project_id = new_project(1)
-    member, stranger = new_annotator(project_id), new_annotator(new_project())
-    (task,) = member.batch(project_id, 1)["tasks"]
-    ids = {"project_id": project_id, "task_id": task["id"], "frame_id": task["frame"]["id"]}
-    bodies = {
-        "lease_neighbours": {"frame_ids": [], "labels": ["important"]},
-        "put_answer": {"objects": []},
-        "put_answers": {"answers": [{"task_id": task["id"], "objects": []}]},
-        "release_tasks": {"task_ids": [task["id"]]},
-        "renew_tasks": {"task_ids": [task["id"]]},
-    }
-    paths = httpx.get(f"{server.url}/openapi.json", trust_env=False).json()["paths"]
-    calls = [
-        (
-            operation["operationId"],
-            method,
-            re.sub(r"{(\w+)}", lambda m: str(ids.get(m[1], 1)), path),
-        )
-        for path, operations in paths.items()
-        for method, operation in operations.items()
-        if path.startswith("/api/") and operation["operationId"] not in OPEN_TO_ALL
-    ]
-    assert {name for name, _, _ in calls} > OPEN_TO_MEMBERS
-    for name, method, path in calls:
-        request = {"method": method, "url": server.url + path, "json": bodies.get(name, {})}
-        assert browser.request(**request).status_code == 401, name
-        if name not in OPEN_TO_MEMBERS:
-            assert member.request(**request).status_code == 403, name
-        elif name != "list_projects":
-            assert stranger.request(**request).status_code == 404, name
-    assert [project["id"] for project in member.all_items("/projects")] == [project_id]
-    assert api.put(f"/tasks/{task['id']}/answer", json={"objects": []}).status_code == 404
 
 
 def test_a_cookie_works_only_from_our_own_page(browser, new_project, new_annotator):

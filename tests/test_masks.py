@@ -59,3 +59,9 @@ def test_a_bad_mask_is_refused_with_its_cause(rle, cause):
 def test_runs_of_length_zero_do_not_stretch_the_box():
     rle = masks.checked(from_runs([0, 0, 4, 2], 2, 3), 3, 2)
     assert masks.bounding_box(rle) == [2, 0, 1, 2]
+
+
+@given(st.lists(st.integers(0, 3), min_size=2, max_size=12).filter(lambda runs: any(runs[1::2])))
+def test_runs_of_length_zero_are_dropped(runs):
+    given = from_runs(runs, 1, sum(runs))
+    assert masks.checked(given, sum(runs), 1) == masks.encode(masks.decode(given))

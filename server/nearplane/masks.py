@@ -8,6 +8,7 @@ from pycocotools import mask as coco_mask
 
 from nearplane.errors import InvalidInputError
 
+MAX_COUNTS = 4_000_000  # An outline takes a few thousand characters, and speckle far more.
 _MAX_CHARACTERS_PER_RUN = 6  # 30 bits: more than any frame's pixel count needs.
 
 
@@ -44,6 +45,8 @@ def checked(rle: Rle, width: int, height: int, *, may_be_empty: bool = False) ->
             f"The mask's size is {rle['size']}, but the frame's [height, width] is "
             f"{[height, width]}"
         )
+    if len(rle["counts"]) > MAX_COUNTS:
+        raise InvalidInputError(f"The mask's counts are longer than {MAX_COUNTS:,} characters")
     runs = _read_runs(rle["counts"])
     if (runs < 0).any():
         raise InvalidInputError("The mask's counts hold a run of negative length")
@@ -99,10 +102,10 @@ def _read_runs(counts: str) -> NDArray[np.int64]:
     lengths = np.diff(ends, prepend=-1)
     if lengths.max() > _MAX_CHARACTERS_PER_RUN:
         raise malformed
-    starts = ends - lengths + 1
-    places = np.arange(len(codes)) - np.repeat(starts, lengths)
-    runs: NDArray[np.int64] = np.add.reduceat((codes & 31).astype(np.int64) << 5 * places, starts)
-    runs -= (codes[ends] & 16 != 0).astype(np.int64) << 5 * lengths
+    runs: NDArray[np.int64] = (codes[ends] ^ 16).astype(np.int64) - 16
+    for back in range(1, lengths.max()):
+        longer = np.flatnonzero(lengths > back)
+        runs[longer] = runs[longer] << 5 | codes[ends[longer] - back] & 31
     runs[1::2] = np.cumsum(runs[1::2])
     runs[2::2] = np.cumsum(runs[2::2])
     return runs

@@ -20,7 +20,7 @@ class Call:
     ids: dict = field(default_factory=dict)  # In place of the stage's.
     status: int | None = None  # What those who may make it get, unless that is a success.
     sends: bool = False  # It could make the server fetch from a URL, or post to one.
-    removes: bool = False  # It takes away something that other calls need.
+    removes: bool = False  # Other calls could not be made after it.
 
 
 def calls_on(stage):
@@ -90,6 +90,7 @@ def _managing(stage):
     name, picture = f"{stage.name} too", ("a.jpg", noise(1))
     np.save(vectors := io.BytesIO(), np.eye(2))
     table = ("labels.csv", f"file_name,label\n{stage.frame_name},cup\n".encode())
+    link = {"url": stage.hook_url, "name": "b.jpg", "author": "A", "licence": "CC0"}
     codes = {"completion_code": "A", "screened_out_code": "B"}
     settings = {"overlap": 1, "gold_share": 0.1, "hourly_rate": 9, "answer_budget": 9999}
     return {
@@ -101,7 +102,7 @@ def _managing(stage):
             list_webhooks list_deliveries ping_webhook retry_delivery list_similar_frames
             list_clusters list_people export_people list_invites list_gallery list_gallery_ids
             list_leases list_models list_sources list_videos get_video get_storyboard
-            list_alternatives restore_dropped_keyframes export_storyboard get_naming_progress
+            restore_dropped_keyframes export_storyboard get_naming_progress
             export_labels list_snapshots list_users list_tokens remove_track""",
         ),
         **_plain("admin", "retry_job cancel_job", status=409),
@@ -125,6 +126,7 @@ def _managing(stage):
         ),
         "change_storyboard": _json("admin", length=3),
         "change_keyframe": _json("admin", state="pinned", replaces=stage.near_frame_id),
+        "list_alternatives": Call("admin"),
         "put_track": Call(
             "admin", {"files": {"file": ("a.gpx", northwards(20))}, "data": {"offset_s": "0"}}
         ),
@@ -137,8 +139,8 @@ def _managing(stage):
         "change_label": _json("admin", label="cup", name="cup", threshold=0),
         "create_labels": Call("admin", {"json": {"names": ["saucer"]}}, removes=True),
         "create_webhook": Call("admin", {"json": {"url": stage.hook_url}}, sends=True),
-        # These are refused before anything is fetched.
-        "import_urls": Call("admin", {"json": {"urls": []}}, status=422, sends=True),
+        "import_urls": Call("admin", {"json": {"urls": [link], "video_fps": 1}}, sends=True),
+        # These three are refused before anything is fetched.
         "import_url_list": Call("admin", {"files": {"other": table}}, status=422, sends=True),
         "import_prefix": Call("admin", {"json": {"url": ""}}, status=422, sends=True),
         "crawl": Call("admin", {"json": {"keywords": ""}}, status=422, sends=True),

@@ -10,19 +10,15 @@ from dataclasses import replace
 
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, Phase, given, settings
-from hypothesis import strategies as st
-from schemathesis import GenerationMode
 
 from nearplane.web.app import bare_app
 from tests.service.calls import calls_on
+from tests.service.spoiling import awkward_requests, generated_cases, queries
 from tests.service.stage import OWN_PAGE, furnished, new_person, operations, status_of
 from tests.support.server import Api
 
-# For a long run: FUZZ_EXAMPLES=200 pytest tests/service/test_routes.py -k generated
+# For a long run: FUZZ_EXAMPLES=200 pytest tests/service/test_routes.py -k "generated or remove"
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 3))
-AWKWARD_TEXTS = ("a\0b", "\ud83d", "𝕏" * 3000)
-AWKWARD_NUMBERS = (2**31, -(2**63) - 1, 10**400, 1e308, 5e-324, float("nan"))
 OK = "as the call says"
 # fmt: off
 EXPECTED = {
@@ -81,6 +77,7 @@ def callers(server, stage):
 def send(server, stage, client, name, call, headers=OWN_PAGE):
     method, path, _ = stage.operations[name]
     url, request = server.url + path.format_map(stage.ids | call.ids), dict(call.request)
+    headers = headers | request.pop("headers", {})
     if "json" in request:  # httpx would refuse NaN and half a surrogate pair.
         request["content"] = json.dumps(request.pop("json"))
         headers = {**headers, "Content-Type": "application/json"}
@@ -132,11 +129,14 @@ def test_ids_do_not_cross_into_another_project(server, stage, callers):
         == 404
     )
     for name in (
-        *("send_to_front", "mark_frames", "add_test_frames", "send_to_review", "remove_frames"),
+        *("send_to_front", "mark_frames", "add_test_frames", "send_to_review"),
         *("remove_snapshot", "change_standing"),
     ):
         crossed = replace(stage.calls[name], ids=ids)
         assert send(server, stage, server.api, name, crossed) in (404, 409, 422), name
+    frames = stage.calls["remove_frames"].request["json"]
+    removed = server.api.call("POST", f"/projects/{stage.other_id}/frames/remove", frames)
+    assert removed["frames"] == 0
 
 
 def test_every_route_serves_whom_it_should(server, stage, callers):
@@ -155,75 +155,52 @@ def serves_whom_it_should(server, stage, callers, *, removes):
             is_repeat = got == 409 and who != allowed[0]  # Someone else has just done it.
             if not (got == call.status if call.status else got < 300 or is_repeat):
                 wrong.append((name, who, got))
-        if name in ("upload_media", "import_folder"):
+        if name in ("import_urls", "upload_media", "import_folder"):
             server.api.wait_for_import(stage.ids["project_id"])
     assert wrong == []
 
 
-def spoiled(value):
-    """The value with each of its texts and numbers made awkward, one at a time."""
-    if isinstance(value, dict):
-        yield from (value | {key: it} for key in value for it in spoiled(value[key]))
-    elif isinstance(value, list):
-        yield from ([*value[:-1], it] for last in value[-1:] for it in spoiled(last))
-    elif not isinstance(value, bool):
-        yield from AWKWARD_TEXTS if isinstance(value, str) else AWKWARD_NUMBERS
-
-
 def test_awkward_values_cause_no_failure(server, stage):
+    assert failures_on_awkward_values(server, stage, removes=False) == []
+
+
+def failures_on_awkward_values(server, stage, *, removes):
     """SQLite stores what PostgreSQL refuses, and a generator seldom spoils just one field."""
     failed = []
     for name, call in stage.calls.items():
-        parameters = stage.operations[name][2].get("parameters", [])
-        asked, query = call.request, call.request.get("params", {})
-        requests = [asked | {"json": body} for body in spoiled(asked.get("json", {}))] + [
-            asked | {"params": query | {it["name"]: value}}
-            for it in parameters
-            if it["in"] == "query" and it["name"] not in ("limit", "cursor")
-            for value in ("a\0b", str(10**30), "1e308", "nan")
-        ]
-        for request in [] if call.sends or call.removes else requests:
-            client = rightful_caller(server, stage, call)
-            if send(server, stage, client, name, replace(call, request=request)) >= 500:
-                failed.append((name, ascii(request)[:200]))
-    assert failed == []
+        # A URL that is spoiled still leads to the stage's own receiver.
+        if call.removes == removes and not (call.sends and call.status):
+            for request in awkward_requests(call.request, stage.operations[name][2]):
+                client = rightful_caller(server, stage, call)
+                if send(server, stage, client, name, replace(call, request=request)) >= 500:
+                    failed.append((name, ascii(request)[:200]))
+    return failed
 
 
 def test_generated_requests_cause_no_failure(server, stage):
+    assert failures_on_generated_requests(server, stage, removes=False) == {}
+
+
+def failures_on_generated_requests(server, stage, *, removes):
     schema = schemathesis.openapi.from_dict(server.api.get(f"{server.url}/openapi.json").json())
     failed = {}
     for name, call in stage.calls.items():
         method, path, entry = stage.operations[name]
-        takes_input = "requestBody" in entry or any(
-            it["in"] == "query" for it in entry.get("parameters", [])
-        )
-        if call.sends or call.removes or not takes_input:
+        if call.sends or call.removes != removes or not ("requestBody" in entry or queries(entry)):
             continue
         ids = {key: it for key, it in (stage.ids | call.ids).items() if f"{{{key}}}" in path}
         client = rightful_caller(server, stage, call)
-        cases = (schema[path][method].as_strategy(generation_mode=it) for it in GenerationMode)
-        for case in drawn(st.one_of(*cases)):
+        for case in generated_cases(schema[path][method], EXAMPLES):
             case.path_parameters = ids
             headers = {**OWN_PAGE, "Authorization": client.headers["authorization"]}
             if case.call(base_url=server.url, headers=headers, timeout=120).status_code >= 500:
                 failed[name] = ascii((case.query, case.body))[:500]
-    assert failed == {}
+    return failed
 
 
-def drawn(strategy):
-    cases = []
-
-    @settings(
-        max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
-    )
-    @given(strategy)
-    def draw(case):
-        cases.append(case)
-
-    draw()
-    return cases
-
-
-def test_an_admin_may_remove_it_all(server, stage, callers):
+def test_the_calls_that_remove(server, stage, callers):
+    assert failures_on_awkward_values(server, stage, removes=True) == []
     server.api.call("PATCH", f"/projects/{stage.ids['project_id']}", {"name": stage.name})
+    assert failures_on_generated_requests(server, stage, removes=True) == {}
+    server.api.wait_for_import(stage.ids["project_id"])
     serves_whom_it_should(server, stage, callers, removes=True)

@@ -34,6 +34,11 @@ _SHAPES = re.compile(
 class Redactor:
     def __init__(self, settings: Settings) -> None:
         known = [settings.metrics_token, *map(os.environ.get, _SECRET_VARIABLES)]
+        known += [
+            value.get_secret_value()
+            for name, value in settings.storage_options.items()
+            if re.search("secret|token", name, re.IGNORECASE)
+        ]
         if settings.database_url:
             url = make_url(settings.database_url)
             known += [url.password, *url.normalized_query.get("password", ())]

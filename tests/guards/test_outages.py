@@ -1,0 +1,55 @@
+import socket
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from sqlalchemy import make_url
+
+from nearplane.database import Database
+from nearplane.web import forms, problems
+from tests.guards.test_monitoring import samples_of
+
+
+@pytest.fixture(autouse=True)
+def _forget_warnings():
+    problems._warned.clear()
+
+
+def test_an_unreachable_database_is_named_and_logged_once(new_api, caplog):
+    api = new_api(metrics_token=(token := "only-for-the-metrics"))
+    state = api.app.state
+    with socket.socket() as deaf:  # A port of our own, on which nothing listens.
+        deaf.bind(("127.0.0.1", 0))
+        url = make_url(f"postgresql+psycopg://me:hunter2@127.0.0.1:{deaf.getsockname()[1]}/db")
+        state.store = replace(api.store, database=Database(url))
+        for path in ("/projects", "/projects/1/events", "http://localhost/readyz"):
+            reply = api.get(path)
+            assert (reply.status_code, reply.headers["retry-after"]) == (503, "2")
+            assert "database is not available" in reply.json()["detail"]
+        assert api.get("http://localhost/healthz").status_code == 200
+        scraped = api.get("http://localhost/metrics", headers={"Authorization": f"Bearer {token}"})
+        assert samples_of(scraped)["nearplane_database_up",] == 0
+    assert [(it.message, it.exc_info) for it in caplog.records] == [(reply.json()["detail"], None)]
+    state.store = api.store
+    assert api.get("http://localhost/readyz").status_code == 200
+
+
+def test_a_disk_that_fills_during_an_upload_is_named(new_api, monkeypatch, caplog):
+    api = new_api()
+    project_id = api.post("/projects", json={"name": "no room", "unit": "frame"}).json()["id"]
+    monkeypatch.setattr(forms.tempfile, "TemporaryFile", lambda **_: Path("/dev/full").open("r+b"))  # noqa: SIM115
+    for route in ("media", "annotations"):
+        reply = api.post(f"/projects/{project_id}/{route}", files={"files": ("a", bytes(99_999))})
+        assert (reply.status_code, reply.headers["retry-after"]) == (507, "30")
+        assert "disk is full" in reply.json()["detail"]
+    assert len(caplog.records) == 1
+    assert api.get(f"/projects/{project_id}/jobs").json()["items"] == []
+
+
+def test_a_fault_of_our_own_is_logged_whole_and_shown_to_nobody(new_api, caplog):
+    api = new_api()
+    api.app.state.store = replace(api.store, database=None)
+    reply = api.get("/projects")
+    assert (reply.status_code, reply.headers["x-content-type-options"]) == (500, "nosniff")
+    assert "NoneType" in caplog.text
+    assert "NoneType" not in reply.text

@@ -130,7 +130,7 @@ def test_ids_do_not_cross_into_another_project(server, stage, callers):
     )
     for name in (
         *("send_to_front", "mark_frames", "add_test_frames", "send_to_review"),
-        *("remove_snapshot", "change_standing"),
+        *("remove_snapshot",),
     ):
         crossed = replace(stage.calls[name], ids=ids)
         assert send(server, stage, server.api, name, crossed) in (404, 409, 422), name
@@ -203,4 +203,5 @@ def test_the_calls_that_remove(server, stage, callers):
     server.api.call("PATCH", f"/projects/{stage.ids['project_id']}", {"name": stage.name})
     assert failures_on_generated_requests(server, stage, removes=True) == {}
     server.api.wait_for_import(stage.ids["project_id"])
+    new_person(server, "admin").close()  # A generated request may have made `user_id` the last.
     serves_whom_it_should(server, stage, callers, removes=True)

@@ -168,6 +168,9 @@ def test_the_expansion_of_a_zip_of_annotations(api, project_id, understated):
     padded = {"labels.csv": "file_name,label\n1.jpg,cat\n", "notes.md": " " * 19 * MB}
     for compression in (zipfile.ZIP_DEFLATED, zipfile.ZIP_LZMA):
         assert send(zipped(padded, compression)).json()["matched"] == 1
+    aliases = "".join(f"l{n + 1}: &l{n + 1} [{f'*l{n},' * 9}]\n" for n in range(12))
+    yolo = {"data.yaml": f"l0: &l0 cat\n{aliases}names: [*l12]", "1.txt": "0 .5 .5 .2 .2"}
+    assert "must be text" in refusal(send(zipped(yolo)), 422)
     bomb = zip_claiming("a.json", 900 * MB, deflated_zeros(900), zipfile.ZIP_DEFLATED)
     assert "more than 200 times" in refusal(send(bomb), 413)
     for compression, packed in understated.items():

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from tests.guards.conftest import METRICS_TOKEN
 from tests.service.stage import OWN_PAGE, new_person
 from tests.support.loopback import receiver
 from tests.support.server import Api, wait_for
+from tests.test_docs import CHECKOUT
 
 
 def samples_of(reply):
@@ -35,6 +37,13 @@ def test_the_metrics_count_requests_and_work(server, new_project):
     assert grown["nearplane_requests_total", "GET", "other", "404"] == 1
     figures = {"frames": 4, "answers_total": 1, "leases": 2, "annotators": 1, "imports_active": 0}
     assert {name: after[f"nearplane_{name}", project] for name in figures} == figures
+    assert after["nearplane_workers",] == 1
+
+    served = {re.sub(r"_(bucket|sum|count)$", "", key[0]) for key in after}
+    documented = set(
+        re.findall(r"`(nearplane_\w+)`", (CHECKOUT / "docs/monitoring.md").read_text())
+    )
+    assert {it for it in served if re.match("nearplane_(?!.*_created)", it)} == documented
 
 
 def test_the_metrics_show_what_no_worker_has_taken_up(new_api):

@@ -6,13 +6,14 @@ import pytest
 from sqlalchemy import make_url
 
 from nearplane.database import Database
-from nearplane.web import forms, problems
+from nearplane.outages import log_outage
+from nearplane.web import forms
 from tests.guards.test_monitoring import samples_of
 
 
 @pytest.fixture(autouse=True)
-def _forget_warnings():
-    problems._warned.clear()
+def _forget_earlier_outages():
+    log_outage.cache_clear()
 
 
 def test_an_unreachable_database_is_named_and_logged_once(new_api, caplog):

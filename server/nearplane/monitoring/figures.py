@@ -13,12 +13,17 @@ from nearplane.labeling.tables import Task
 from nearplane.learning.tables import ModelVersion
 from nearplane.media.tables import ACTIVE_JOB_STATES, ImportJob, Source
 from nearplane.projects.tables import Project
+from nearplane.settings import Settings
 from nearplane.webhooks.tables import Delivery, Webhook
+from nearplane.worker.tables import Worker
 
 _Figure = ColumnElement[Any] | InstrumentedAttribute[Any]
 
 
-def project_figures(session: Session) -> Iterator[Metric]:
+def stored_figures(session: Session, settings: Settings) -> Iterator[Metric]:
+    heard = Worker.beat_at > time.time() - settings.worker_timeout_s
+    workers = session.scalar(select(func.count()).where(heard)) or 0
+    yield GaugeMetricFamily("nearplane_workers", "Workers that were lately heard from", workers)
     figures = _figures()
     rows = session.execute(select(Project.id, *(it for _, it in figures.values()))).all()
     for column, (name, (meaning, _)) in enumerate(figures.items(), 1):
@@ -30,7 +35,7 @@ def project_figures(session: Session) -> Iterator[Metric]:
 
 
 def _figures() -> dict[str, tuple[str, _Figure]]:
-    """Each has an index or a counter behind it, so a scrape does not grow with the pool."""
+    """Those of each project. An index or a counter is behind each, so a scrape stays quick."""
     leased = (Task.state == "open", Task.expires_at > time.time())
     importing = ImportJob.state.in_(ACTIVE_JOB_STATES)
     frames_left = ImportJob.frames_expected - ImportJob.frames_done

@@ -1,7 +1,6 @@
 """Health checks and metrics. They lie at the root, where probes and scrapers look."""
 
 import hmac
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,7 +9,6 @@ from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, REGISTRY, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
-from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
@@ -18,7 +16,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from nearplane.accounts import credentials
 from nearplane.accounts.access import Bearer
 from nearplane.errors import ForbiddenError, NotSignedInError
-from nearplane.monitoring.figures import project_figures
+from nearplane.monitoring.figures import stored_figures
 from nearplane.projects.tables import Project
 from nearplane.store import Store
 from nearplane.web.common import StoreDep
@@ -65,13 +63,10 @@ class _Everything(Collector):
         self._store = store
 
     def collect(self) -> Iterator[Metric]:
-        if "PROMETHEUS_MULTIPROC_DIR" in os.environ:  # Processes that share a port add up there.
-            yield from MultiProcessCollector(None).collect()  # type: ignore[no-untyped-call]
-        else:
-            yield from REGISTRY.collect()
+        yield from REGISTRY.collect()
         figures = None
         with suppress(SQLAlchemyError), self._store.database.read() as session:
-            figures = list(project_figures(session))
+            figures = list(stored_figures(session, self._store.settings))
         yield from figures or []
         yield GaugeMetricFamily("nearplane_database_up", "1 if it answered", figures is not None)
         free = shutil.disk_usage(self._store.settings.data).free

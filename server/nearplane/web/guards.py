@@ -1,14 +1,12 @@
 """Checks and headers that apply to every request."""
 
-from functools import lru_cache
-
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nearplane.monitoring.routes import HEALTH_PATHS
 from nearplane.settings import Settings
 from nearplane.web.bodies import within_limits
 from nearplane.web.hosts import Hosts
-from nearplane.web.problems import problem, warn_once
+from nearplane.web.problems import problem
 
 _SAFETY_HEADERS = [
     (
@@ -29,7 +27,7 @@ class Guards:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._max_upload_mb = settings.max_upload_mb
-        self._host_refusal = lru_cache(64)(Hosts(settings).refusal)
+        self._hosts = Hosts(settings)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -45,8 +43,7 @@ class Guards:
         app, path = self._app, scope["path"]
         headers = dict(reversed(scope["headers"]))  # Of two alike, the routes see the first.
         host = headers.get(b"host", b"").decode("latin-1")
-        if path not in HEALTH_PATHS and (refusal := self._host_refusal(host)):
-            warn_once(refusal)
+        if path not in HEALTH_PATHS and (refusal := self._hosts.refusal(host)):
             app = problem(400, refusal)
         elif b"%00" in scope["query_string"] or "\0" in path:
             app = problem(400, "An address cannot hold the character NUL")

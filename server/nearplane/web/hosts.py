@@ -5,6 +5,7 @@ Such a request carries that name as its `Host`. It takes a name in the public DN
 and the names that only a local network resolves are always allowed.
 """
 
+import logging
 import re
 import socket
 from fnmatch import fnmatchcase
@@ -17,6 +18,8 @@ _IPV4 = re.compile(r"\d+\.\d+\.\d+\.\d+")
 # Reserved by RFC 6761, RFC 6762, RFC 8375 and ICANN, or used by home routers and never delegated.
 _LOCAL = ("*.localhost", "*.local", "*.home.arpa", "*.internal", "*.lan", "*.localdomain")
 _MAX_PORT = 65535
+_MOST_LOGGED = 20
+_log = logging.getLogger("nearplane.api")
 
 
 class Hosts:
@@ -24,6 +27,7 @@ class Hosts:
         own = (settings.host, socket.gethostname(), urlsplit(settings.public_url or "").hostname)
         names = (*_LOCAL, *own, *settings.allowed_hosts)
         self._patterns = [name.lower().removesuffix(".") for name in names if name]
+        self._logged: set[str] = set()
 
     def refusal(self, header: str) -> str | None:
         """Why a request with this `Host` is not served. No browser leaves the header out."""
@@ -37,7 +41,11 @@ class Hosts:
             return None
         if any(fnmatchcase(name, pattern) for pattern in self._patterns):
             return None
-        return (
+        refusal = (
             f"This server does not answer to the name {name}. If that is its name, start it with "
             f"NEARPLANE_ALLOWED_HOSTS='[\"{name}\"]'. Its IP address always works."
         )
+        if name not in self._logged and len(self._logged) < _MOST_LOGGED:
+            self._logged.add(name)
+            _log.warning("%s", refusal)
+        return refusal

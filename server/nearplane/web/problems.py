@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
-from cachetools import TTLCache
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -17,14 +16,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nearplane.errors import ConflictError, NearplaneError, describe_validation
 from nearplane.monitoring.traffic import route_of
-from nearplane.outages import outage_of
+from nearplane.outages import OutageError, log_outage, outage_of
 
 PROBLEM_TYPE = "application/problem+json"
 
 _log = logging.getLogger("nearplane.api")
 _RETRY_AFTER_S = {429: 60, 503: 2, 507: 30}
 _UNIQUE_VIOLATION = "23505"  # PostgreSQL's code. SQLite has one writer, and so no such race.
-_warned: TTLCache[str, bool] = TTLCache(16, ttl=60)
 
 
 class Problem(BaseModel):
@@ -51,18 +49,11 @@ def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) 
     )
 
 
-def warn_once(message: str) -> None:
-    """Once a minute, for what every request may run into."""
-    if message not in _warned and len(_warned) < _warned.maxsize:
-        _warned[message] = True
-        _log.warning("%s", message)
-
-
 def add_problem_handlers(app: FastAPI) -> None:
     @app.exception_handler(NearplaneError)
     async def known(_request: Request, error: NearplaneError) -> JSONResponse:
-        if outage_of(error):
-            warn_once(str(error))
+        if isinstance(error, OutageError):
+            log_outage(error)
         return problem(error.status, str(error))
 
     @app.exception_handler(RequestValidationError)
@@ -109,7 +100,7 @@ def _reported(scope: Scope, error: Exception) -> NearplaneError:
     while isinstance(error, ExceptionGroup):  # A stream runs in a task group.
         error = error.exceptions[0]
     if outage := outage_of(error):
-        warn_once(str(outage))
+        log_outage(outage)
         return outage
     if (
         isinstance(error, IntegrityError)

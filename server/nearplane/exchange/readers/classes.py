@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import yaml
 
+from nearplane.errors import InvalidInputError
 from nearplane.exchange.bundle import CLASS_LISTS, YAML_SUFFIXES, Bundle, File, reading
 
 Colour = tuple[int, ...]
@@ -35,7 +36,11 @@ def _read(file: File) -> Classes:
         content = yaml.load(file.text(), yaml.BaseLoader)
         names = content.get("names", []) if isinstance(content, dict) else []
         pairs = names.items() if isinstance(names, dict) else enumerate(names)
-        return Classes({int(number): str(name) for number, name in pairs})
+        found = {int(number): name for number, name in pairs}
+        # Through aliases, a few lines can make a list of billions.
+        if not all(isinstance(name, str) for name in found.values()):
+            raise InvalidInputError("Each of its `names` must be text")
+        return Classes(found)
     lines = [line.strip() for line in file.text().splitlines() if line.strip()]
     if file.base.lower() != "labelmap.txt":
         # labelme numbers `__ignore__` -1.

@@ -5,7 +5,7 @@ from sqlalchemy.dialects.postgresql import REGCLASS
 
 from nearplane.all_tables import all_tables
 
-_LEFT_BEHIND = {"installation", "workers", "claims"}
+_LEFT_BEHIND = {"installation", "workers", "claims", "attempt_counts", "kept_replies"}
 _TOGETHER = 500
 _SQLITE_COUNTERS = table("sqlite_sequence", column("name"), column("seq"))
 

@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 
 from nearplane.errors import UnavailableError
+from nearplane.monitoring.logs import start_logging
 from nearplane.settings import Settings
 from nearplane.store import open_existing_store, open_store
 from nearplane.worker.crew import working_hosts
@@ -14,6 +15,7 @@ from nearplane.worker.supervisor import supervised_worker
 
 
 def run(settings: Settings) -> None:
+    start_logging(settings, "supervisor")
     open_store(settings).database.engine.dispose()  # A wrong setting ends the command at once.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     if settings.is_on_sqlite:

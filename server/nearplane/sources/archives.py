@@ -27,7 +27,8 @@ MAX_ENTRIES = 1_000_000
 _SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, lzma.LZMAError, ValueError),
-    RuntimeError,  # A compression that Python lacks, or a tar's headers chained without end.
+    NotImplementedError,  # A compression that Python lacks.
+    RecursionError,  # A tar's headers, chained without end.
 )
 _MAX_TAR_HEADER_BYTES = 16_000_000  # macOS keeps a file's extended attributes in one.
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # A zip entry's flags.

@@ -86,15 +86,18 @@ def sign_in_together(server: Server, store: Store, project_id: int, people: int)
             ).status_code
 
         started, before, peak, batches = time.perf_counter(), process.memory_info().rss, 0, []
+        used = sum(process.cpu_times()[:2])
         replies = [threads.submit(sign_in, number) for number in range(people)]
         while not all(reply.done() for reply in replies):
             batches.append(batch_ms(server.api, project_id))
             peak = max(peak, process.memory_info().rss - before)
             time.sleep(0.05)
+    used = sum(process.cpu_times()[:2]) - used
     admitted = sum(reply.result() == 200 for reply in replies)
     print(
         f"{admitted} of {people} signed in within {time.perf_counter() - started:.1f} s, "
-        f"in {peak / 1e6:.0f} MB more. A batch meanwhile: {np.median(batches):.0f} ms at the "
+        f"in {used:.0f} s of processor time and {peak / 1e6:.0f} MB more. "
+        f"A batch meanwhile: {np.median(batches):.0f} ms at the "
         f"median, {np.percentile(batches, 95):.0f} ms at the 95th percentile"
     )
 

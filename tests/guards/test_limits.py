@@ -4,12 +4,14 @@ import bz2
 import gzip
 import io
 import json
+import socket
 import struct
 import tarfile
 import zipfile
 import zlib
 from itertools import repeat
 
+import httpx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -71,6 +73,15 @@ def test_only_a_form_from_an_admin_may_be_large(server, api, project_id):
     vectors = f"/projects/{project_id}/vectors"
     fields = repeat(b"a=" + b"b" * MB + b"&", 100)
     assert api.post(vectors, content=fields, headers=typed).status_code in (400, 413)
+
+
+def test_the_size_of_the_headers(server, api):
+    assert api.get("/projects", headers={"Cookie": "a" * 990_000}).status_code == 200
+    own = httpx.URL(server.url)
+    with socket.create_connection((own.host, own.port)) as connection:
+        connection.sendall(b"GET / HTTP/1.1\r\nCookie: ")
+        with pytest.raises(ConnectionError):
+            connection.sendall(b"a" * 100 * MB)
 
 
 def test_the_size_depth_and_values_of_json(api, task):

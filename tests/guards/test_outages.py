@@ -1,9 +1,11 @@
 import socket
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
-from sqlalchemy import make_url
+from sqlalchemy import exc, make_url
+from starlette.testclient import TestClient
 
 from nearplane.database import Database
 from nearplane.outages import log_outage
@@ -33,6 +35,25 @@ def test_an_unreachable_database_is_named_and_logged_once(new_api, caplog):
     assert [(it.message, it.exc_info) for it in caplog.records] == [(reply.json()["detail"], None)]
     state.store = api.store
     assert api.get("http://localhost/readyz").status_code == 200
+
+
+def test_an_outage_ends_an_event_stream_cleanly(new_api, monkeypatch, caplog):
+    api = new_api()
+    project_id = api.post("/projects", json={"name": "followed", "unit": "frame"}).json()["id"]
+    sent = []
+
+    async def app(scope, receive, send):
+        async def fail_after_an_event(message):
+            sent.append(message)
+            if message.get("body"):
+                monkeypatch.setattr(Database, "read", Mock(side_effect=exc.TimeoutError))
+            await send(message)
+
+        await api.app(scope, receive, fail_after_an_event)
+
+    TestClient(app, headers=api.headers).get(f"/api/v1/projects/{project_id}/events")
+    assert [bool(message.get("more_body")) for message in sent[1:]] == [True, False]
+    assert caplog.messages == ["The database is too busy. Try again shortly."]
 
 
 def test_a_disk_that_fills_during_an_upload_is_named(new_api, monkeypatch, caplog):

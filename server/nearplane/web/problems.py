@@ -75,11 +75,15 @@ class Failures:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        begun: Message | None = None
+        has_begun = has_ended = is_event_stream = False
 
         async def send_and_note(message: Message) -> None:
-            nonlocal begun
-            begun = begun or message
+            nonlocal has_begun, has_ended, is_event_stream
+            if has_begun:
+                has_ended = not message.get("more_body")
+            else:
+                media_type = dict(message["headers"]).get(b"content-type", b"")
+                has_begun, is_event_stream = True, media_type.startswith(b"text/event-stream")
             await send(message)
 
         try:
@@ -88,9 +92,9 @@ class Failures:
             pass
         except Exception as error:
             cause = _reported(scope, error)
-            if begun is None:
+            if not has_begun:
                 await problem(cause.status, str(cause))(scope, receive, send)
-            elif dict(begun["headers"]).get(b"content-type", b"").startswith(b"text/event-stream"):
+            elif is_event_stream and not has_ended:
                 await send({"type": "http.response.body"})  # The page connects again.
             # Any other reply is left unfinished, so that half a download cannot pass for whole.
         return None

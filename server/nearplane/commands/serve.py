@@ -25,6 +25,7 @@ from nearplane.settings import Settings
 from nearplane.storage.cache import trim_cache
 from nearplane.store import Store, open_store, sole_server
 from nearplane.web.app import create_app
+from nearplane.web.protocol import LimitedHttp
 from nearplane.worker.supervisor import supervised_worker
 
 
@@ -46,6 +47,7 @@ class _Server(uvicorn.Server):
         super().__init__(
             uvicorn.Config(
                 app,
+                http=LimitedHttp,
                 log_config=None,
                 proxy_headers=False,  # The app reads them, from the proxies that the settings name.
                 access_log=False,

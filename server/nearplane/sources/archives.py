@@ -15,12 +15,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Self
 
 from nearplane.errors import InvalidInputError, TooLargeError
 from nearplane.media.discovery import is_media_name, readable_name
 from nearplane.sources.found import Found, Listed, Place, in_pages, local_path
-from nearplane.sources.zips import chunks_of
+from nearplane.sources.unpacking import TarHeader, chunks_of
 from nearplane.store import Store
 
 MAX_ENTRIES = 1_000_000
@@ -30,7 +29,6 @@ _DAMAGE = (
     NotImplementedError,  # A compression that Python lacks.
     RecursionError,  # A tar's headers, chained without end.
 )
-_MAX_TAR_HEADER_BYTES = 16_000_000  # macOS keeps a file's extended attributes in one.
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # A zip entry's flags.
 _LINK = "It is a link or a device, not a file"
 
@@ -41,16 +39,6 @@ class _Entry:
     size: int
     chunks: Callable[[], Iterator[bytes]]
     fault: str | None
-
-
-class _TarHeader(tarfile.TarInfo):
-    """tarfile reads a long name, or a table of attributes, into memory whole."""
-
-    def _proc_member(self, archive: tarfile.TarFile) -> Self:
-        if self.size < 0 or (self.size > _MAX_TAR_HEADER_BYTES and not self.isreg()):
-            raise ValueError(f"a header claims to be {self.size:,} bytes long")
-        member: Self = super()._proc_member(archive)  # type: ignore[misc]
-        return member
 
 
 def is_archive(name: str) -> bool:
@@ -148,7 +136,7 @@ def _zip_entries(path: Path) -> Iterator[_Entry]:
 
 
 def _tar_entries(path: Path) -> Iterator[_Entry]:
-    with tarfile.open(path, tarinfo=_TarHeader) as archive:
+    with tarfile.open(path, tarinfo=TarHeader) as archive:
         while info := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # It would keep every header.
             if not info.isdir():

@@ -1,0 +1,49 @@
+"""Reads an archive's entries in memory that does not depend on what their headers claim."""
+
+import tarfile
+import zipfile
+from collections.abc import Iterator
+from typing import Self
+
+from nearplane.errors import TooLargeError
+
+MAX_EXPANSION = 200
+_HARMLESS_MB = 20
+_MAX_TAR_HEADER_BYTES = 16_000_000  # macOS keeps a file's extended attributes in one.
+# zipfile expands all that one read takes in, and only then cuts it to the entry's stated size.
+# 4 KB of LZMA hold at most 30 MB, and 64 bytes of bzip2 about 90 MB.
+_READ_BYTES = {zipfile.ZIP_BZIP2: 64, zipfile.ZIP_LZMA: 4096}
+
+
+class TarHeader(tarfile.TarInfo):
+    """tarfile reads a long name, or a table of attributes, into memory whole."""
+
+    def _proc_member(self, archive: tarfile.TarFile) -> Self:
+        if self.size < 0 or (self.size > _MAX_TAR_HEADER_BYTES and not self.isreg()):
+            raise ValueError(f"a header claims to be {self.size:,} bytes long")
+        member: Self = super()._proc_member(archive)  # type: ignore[misc]
+        return member
+
+
+def chunks_of(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:
+    size = _READ_BYTES.get(entry.compress_type, 1 << 20)
+    with archive.open(entry) as content:
+        content.MIN_READ_SIZE = size  # type: ignore[attr-defined]
+        while chunk := content.read(size):
+            yield chunk
+
+
+def read_whole(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    whole = bytearray()
+    for chunk in chunks_of(archive, entry):
+        whole += chunk
+    return bytes(whole)
+
+
+def check_expansion(size: int, packed_size: int) -> None:
+    """For an archive whose files are parsed in memory: a small upload must stay a small job."""
+    if size > max(_HARMLESS_MB * 1_000_000, MAX_EXPANSION * packed_size):
+        raise TooLargeError(
+            f"The archive expands to {size / 1e6:,.0f} MB, more than {MAX_EXPANSION} times its "
+            "size. If that is right, send its files unpacked."
+        )

@@ -16,7 +16,7 @@ import yaml
 
 from nearplane.errors import InvalidInputError, TooLargeError
 from nearplane.media.discovery import IGNORE_MARKER, is_stray, readable_name
-from nearplane.sources.zips import check_expansion, read_whole
+from nearplane.sources.unpacking import check_expansion, read_whole
 
 MAX_FILE_MB = 1000
 CLASS_LISTS = ("obj.names", "classes.txt", "class_names.txt", "labelmap.txt", "labels.txt")
@@ -74,7 +74,7 @@ class Bundle:
     is_one_file: bool = False
 
     def add_zip(self, archive: zipfile.ZipFile) -> None:
-        check_expansion(archive)
+        check_expansion(sum(member.file_size for member in archive.filelist), archive.start_dir)
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             if not member.is_dir():
                 self.add(member.filename, partial(read_whole, archive, member), member.file_size)

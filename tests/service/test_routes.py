@@ -5,6 +5,7 @@ The tests share one stage on each database, and the last takes it apart.
 
 import json
 import os
+from collections import Counter
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -183,7 +184,7 @@ def test_generated_requests_cause_no_failure(server, stage):
 
 def failures_on_generated_requests(server, stage, *, removes):
     schema = schemathesis.openapi.from_dict(server.api.get(f"{server.url}/openapi.json").json())
-    failed = {}
+    failed, statuses = {}, Counter()
     for name, call in stage.calls.items():
         method, path, entry = stage.operations[name]
         if call.sends or call.removes != removes or not ("requestBody" in entry or queries(entry)):
@@ -193,8 +194,12 @@ def failures_on_generated_requests(server, stage, *, removes):
         for case in generated_cases(schema[path][method], EXAMPLES):
             case.path_parameters = ids
             headers = {**OWN_PAGE, "Authorization": client.headers["authorization"]}
-            if case.call(base_url=server.url, headers=headers, timeout=120).status_code >= 500:
+            status = case.call(base_url=server.url, headers=headers, timeout=120).status_code
+            statuses[status] += 1
+            if status >= 500:
                 failed[name] = ascii((case.query, case.body))[:500]
+    print(statuses)
+    assert removes or statuses[200] > statuses.total() / 5, "Too few reach their handlers"
     return failed
 
 

@@ -1,6 +1,5 @@
 """The API process's view of each project, kept loaded so that no request waits for a file."""
 
-import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from sqlalchemy.orm import Session
 from nearplane.accounts.access import project_for
 from nearplane.accounts.tables import User
 from nearplane.active.selection import warm_up
+from nearplane.background import report
 from nearplane.errors import NotFoundError
 from nearplane.labeling.ledger import Ledger
 from nearplane.learning.published import Published
@@ -21,7 +21,6 @@ from nearplane.projects.service import stored_project
 from nearplane.projects.tables import Project
 from nearplane.store import Store
 
-_log = logging.getLogger(__name__)
 _REFRESH_S = 0.25
 
 
@@ -75,8 +74,8 @@ class LiveProjects:
                             self._refresh(live, project.id)
             except NotFoundError:
                 pass  # A project was removed just now.
-            except Exception:
-                _log.exception("Could not load a project's index or model")
+            except Exception as error:
+                report(error, "Loading a project's index or model")
                 stopping.wait(5)
             stopping.wait(_REFRESH_S)
 

@@ -62,7 +62,7 @@ def test_boxes_come_back(make, format, name):
 @given(some_masks)
 def test_an_outline_holds_just_its_mask_s_pixels(mask):
     corners, _ = outline(masks.encode(mask))
-    (drawn,) = coco_mask.frPyObjects([corners.ravel().tolist()], *mask.shape)
+    (drawn,) = coco_mask.frPyObjects([(corners / 2).ravel().tolist()], *mask.shape)
     assert drawn["counts"].decode() == masks.encode(mask)["counts"]
 
 

@@ -12,6 +12,7 @@ from pycocotools import mask as coco_mask
 from nearplane import masks
 from nearplane.errors import InvalidInputError
 from nearplane.exchange.records import Shape, Size
+from nearplane.exchange.runs import runs_of
 
 _ELLIPSE_CORNERS = 180
 
@@ -61,11 +62,11 @@ def ellipse_mask(
 
 
 def pasted_mask(patch: NDArray[np.bool_], left: int, top: int, size: Size) -> masks.Rle:
-    whole = np.zeros((size.height, size.width), bool, order="F")
-    inside = patch[max(-top, 0) :, max(-left, 0) :]
-    window = whole[max(top, 0) :, max(left, 0) :][: inside.shape[0], : inside.shape[1]]
-    window[:] = inside[: window.shape[0], : window.shape[1]]
-    return masks.encode(whole)
+    x, y = max(left, 0), max(top, 0)
+    inside = patch[y - top :, x - left :][: max(size.height - y, 0), : max(size.width - x, 0)]
+    window = np.ascontiguousarray(inside, np.uint16)
+    runs = runs_of(window, window, x, y, size)
+    return runs.mask(runs.kinds > 0, size)
 
 
 def open_png(content: bytes, largest: Size) -> Image.Image:

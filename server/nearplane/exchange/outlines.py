@@ -1,32 +1,62 @@
 """Traces a mask as one polygon. Holes and separate parts hang on seams that have no width."""
 
-from typing import Any
-
+import numba
 import numpy as np
-from contourpy import LineType, contour_generator
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from nearplane import masks
+from nearplane.exchange.runs import Window, paint
 
-Points = NDArray[np.float64]
+Points = NDArray[np.int64]
+
+_TRACED = 2  # Marks a pixel whose top is part of a ring.
 
 
 def outline(rle: masks.Rle) -> tuple[Points, bool]:
-    """Its corners, and whether it has seams. Just the mask's pixels have their centres inside."""
-    patch, left, top = masks.cropped(rle)
-    field = np.zeros((patch.shape[0] + 2, patch.shape[1] + 2))
-    field[1:-1, 1:-1] = patch
-    lines: Any = contour_generator(z=field, line_type=LineType.Separate).lines(0.5)
-    rings = [_corners(line[:-1]) + np.array([left - 0.5, top - 0.5]) for line in lines]
-    return _sewn(rings), len(rings) > 1
+    """Its corners in half pixels, and whether it has seams. Just the mask's pixels have their
+    centres inside."""
+    left, top, width, height = map(int, masks.bounding_box(rle))
+    window = np.zeros((height + 2, width + 2), np.uint16)
+    paint(window, left - 1, top - 1, rle, 1)
+    corners, ends = _rings(window, left - 1, top - 1)
+    return (corners, False) if len(ends) == 1 else (_sewn(np.split(corners, ends[:-1])), True)
 
 
-def _corners(ring: Points) -> Points:
-    """Without the points that lie on a straight line."""
-    steps = np.diff(np.concatenate([ring[-1:], ring, ring[:1]]), axis=0)
-    kept: Points = ring[(steps[1:] != steps[:-1]).any(axis=1)]
-    return kept
+@numba.njit(cache=True, nogil=True)
+def _rings(window: Window, left: int, top: int) -> tuple[Points, NDArray[np.int64]]:
+    """All rings' corners, and where each ring ends. A ring joins the middles of the pixel sides
+    that face the background, with the mask on its right."""
+    corners, ends = [0][:0], [0][:0]
+    for row in range(1, len(window) - 1):
+        above, own = window[row - 1], window[row]
+        for column in range(len(own)):
+            if (own[column] == 1) & (above[column] == 0):
+                _trace(window, column, row, corners)
+                ends.append(len(corners) // 2)
+    return np.array(corners).reshape(-1, 2) + np.array([2 * left, 2 * top]), np.array(ends)
+
+
+@numba.njit(cache=True, nogil=True)
+def _trace(window: Window, column: int, row: int, corners: list[int]) -> None:
+    """Walks from the pixel's top, heading right. Pixels that touch at a corner share a ring."""
+    x, y, dx, dy, step = column, row, 1, 0, (0, 0)
+    while True:
+        if dx == 1:
+            window[y, x] = _TRACED
+        here = (2 * x + 1 + dy, 2 * y + 1 - dx)
+        if window[y + dy - dx, x + dx + dy]:
+            x, y, dx, dy = x + dx + dy, y + dy - dx, dy, -dx
+        elif window[y + dy, x + dx]:
+            x, y = x + dx, y + dy
+        else:
+            dx, dy = -dy, dx
+        before, step = step, (2 * x + 1 + dy - here[0], 2 * y + 1 - dx - here[1])
+        if step != before:
+            corners.append(here[0])
+            corners.append(here[1])
+        if (x, y, dx) == (column, row, 1):
+            return
 
 
 def _sewn(rings: list[Points]) -> Points:

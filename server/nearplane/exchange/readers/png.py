@@ -17,6 +17,7 @@ from nearplane.exchange.geometry import open_png, pasted_mask, size_mismatch
 from nearplane.exchange.rasters import PLAIN_FOLDERS, VOC_COLOURS, VOC_FOLDERS, VOID
 from nearplane.exchange.readers.classes import Classes, Colour, find_classes
 from nearplane.exchange.records import Document, Picture, Shape, Size, is_background
+from nearplane.exchange.runs import Runs, runs_of
 
 _ROLES = {
     folder.lower(): role
@@ -108,39 +109,38 @@ def _classes(document: Document, in_voc: bool) -> Classes:
 
 def _shapes(file: File, maps: Maps, classes: Classes, in_voc: bool, size: Size) -> Iterator[Shape]:
     image = _opened(file, size)
-    if len(classes.names) == 1 and not (in_voc or maps.objects):
-        if (white := _white(image)).any():
-            yield Shape(next(iter(classes.names.values())), masks.encode(white))
-        return
     # Most of a map is background. In colour, that need not be black.
-    window = image.getbbox() if len(image.getbands()) == 1 else (0, 0, *size)
-    if window is None:
+    if (window := image.getbbox() if len(image.getbands()) == 1 else (0, 0, *size)) is None:
+        return
+    if len(classes.names) == 1 and not (in_voc or maps.objects):
+        if (white := _white(image.crop(window))).any():
+            yield Shape(next(iter(classes.names.values())), pasted_mask(white, *window[:2], size))
         return
     kinds = _values(image.crop(window), classes.colours)
-    has_void = VOID not in classes.names
-    if has_void:
-        if not in_voc and kinds.max() == VOID and not kinds[kinds != VOID].any():
+    owners = _values(_opened(maps.objects, size).crop(window), {}) if maps.objects else kinds
+    runs = runs_of(kinds, owners, *window[:2], size)
+    if VOID not in classes.names and (is_void := runs.kinds == VOID).any():
+        if not in_voc and is_void.all():
             raise InvalidInputError("It is black and white, so give the one `label` that it shows")
-        kinds[kinds == VOID] = 0
+        runs = Runs(*(values[~is_void] for values in runs))
 
-    def shape(kind: int, mask: NDArray[np.bool_]) -> Shape:
+    def shape(kind: int, mask: masks.Rle) -> Shape:
         if kind not in classes.names:
             raise InvalidInputError(f"The value {kind} has no name in the list of classes")
-        return Shape(classes.names[kind], pasted_mask(mask, window[0], window[1], size))
+        return Shape(classes.names[kind], mask)
 
     if maps.objects:
-        owners = _values(_opened(maps.objects, size).crop(window), {})
-        owners[kinds == 0] = 0
-        for number in sorted({*_present(owners), *maps.covered}):
+        for number in sorted({*_present(runs.owners), *maps.covered}):
             if number in maps.covered:  # Its pixels hold its class.
                 whole = _values(_opened(maps.covered[number], size).crop(window), classes.colours)
-                yield shape(int(whole.max()), whole > 0)
+                yield shape(int(whole.max()), pasted_mask(whole > 0, *window[:2], size))
             else:
-                own = owners == number
-                yield shape(int(np.bincount(kinds[own]).argmax()), own)
-        kinds[owners > 0] = 0
-    for kind in _present(kinds):
-        yield shape(kind, kinds == kind)
+                own = runs.owners == number
+                areas = np.bincount(runs.kinds, own * (runs.ends - runs.starts))
+                yield shape(int(areas.argmax()), runs.mask(own, size))
+        runs.kinds[runs.owners > 0] = 0
+    for kind in _present(runs.kinds):
+        yield shape(kind, runs.mask(runs.kinds == kind, size))
 
 
 def _opened(file: File, size: Size) -> Image.Image:
@@ -150,7 +150,7 @@ def _opened(file: File, size: Size) -> Image.Image:
 
 
 def _present(values: NDArray[Any]) -> list[int]:
-    return [int(value) for value in np.flatnonzero(np.bincount(values[values > 0]))]
+    return [value for value in np.bincount(values.ravel()).nonzero()[0].tolist() if value]
 
 
 def _white(image: Image.Image) -> NDArray[np.bool_]:

@@ -1,21 +1,18 @@
 """PNG masks: for each frame a map of classes, and one of objects."""
 
-import io
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
 
 from nearplane import masks
 from nearplane.exchange.archive import Member
 from nearplane.exchange.dataset import Item, box_of
-from nearplane.exchange.rasters import PLAIN_FOLDERS, VOC_COLOURS, VOID, Folders
+from nearplane.exchange.rasters import PLAIN_FOLDERS, Folders
+from nearplane.exchange.records import Size
+from nearplane.exchange.runs import Window, paint
 from nearplane.exchange.writers.layout import Layout
+from nearplane.exchange.writers.png_files import png_file
 from nearplane.labeling.objects import StoredObject
-
-_PALETTE = bytes(channel for colour in VOC_COLOURS[:256] for channel in colour)
 
 
 class PngMasks(Layout):
@@ -37,40 +34,47 @@ class PngMasks(Layout):
 
 def maps(layout: Layout, item: Item, folders: Folders, stem: str) -> list[Member]:
     """Smaller objects lie on top. One that is covered also gets a file of its own."""
-    entry, size = item.entry, (item.entry["width"], item.entry["height"])
-    kinds = [0, *(layout.dataset.numbers[found["label_id"]] + 1 for found in entry["objects"])]
-    owners = np.zeros(size[::-1], np.uint8 if len(kinds) <= VOID else np.uint16)
-    classes = np.zeros(size[::-1], np.uint8 if max(kinds) < VOID else np.uint16)
-    patches = {n: _patch(found, item) for n, found in enumerate(entry["objects"], 1)}
-    areas = {n: np.count_nonzero(patch) for n, (patch, _) in patches.items()}
-    for number in sorted(patches, key=lambda n: -areas[n]):
-        patch, window = patches[number]
-        np.copyto(owners[window], number, where=patch)
-        np.copyto(classes[window], kinds[number], where=patch)
-    class_map = _png(classes)
-    object_map = class_map if kinds == list(range(len(kinds))) else _png(owners)
+    objects, size = item.entry["objects"], Size(item.entry["width"], item.entry["height"])
+    kinds = [0, *(layout.dataset.numbers[found["label_id"]] + 1 for found in objects)]
+    numbers, areas = list(range(len(kinds))), [_area(found, item) for found in objects]
+    largest_first = sorted(enumerate(objects, 1), key=lambda each: -areas[each[0] - 1])
+    owners, left, top = _painted(largest_first, item)
+    class_map = png_file(owners, left, top, size, kinds)
+    object_map = class_map if kinds == numbers else png_file(owners, left, top, size, numbers)
     files: list[Member] = [
         (f"{folders.classes}/{stem}.png", class_map),
         (f"{folders.objects}/{stem}.png", object_map),
     ]
-    for number, (patch, window) in patches.items():
-        if np.count_nonzero(owners[window] == number) < areas[number]:
+    shown = np.bincount(owners.ravel(), minlength=len(kinds))[1:] if len(objects) > 1 else areas
+    for number, found in enumerate(objects, 1):
+        if shown[number - 1] < areas[number - 1]:
             layout.lose(
                 f"An object is covered in the maps. It is whole in {folders.covered}/", item
             )
-            whole = np.zeros_like(classes)
-            np.copyto(whole[window], kinds[number], where=patch)
-            files.append((f"{folders.covered}/{stem}/{number}.png", _png(whole)))
+            whole = png_file(*_painted([(number, found)], item), size, kinds)
+            files.append((f"{folders.covered}/{stem}/{number}.png", whole))
     return files
 
 
-def _patch(found: StoredObject, item: Item) -> tuple[NDArray[np.bool_], tuple[slice, slice]]:
+def _painted(numbered: list[tuple[int, StoredObject]], item: Item) -> tuple[Window, int, int]:
+    """The least window that holds the objects, each over those before, with its left and top."""
+    boxes = [pixel_box(found, item) for _, found in numbered]
+    lefts, tops, rights, bottoms = zip(*boxes or [(0, 0, 0, 0)], strict=True)
+    x, y = min(lefts), min(tops)
+    window = np.zeros((max(bottoms) - y, max(rights) - x), np.uint16)
+    for (number, found), (left, top, right, bottom) in zip(numbered, boxes, strict=True):
+        if found["mask"]:
+            paint(window, x, y, found["mask"], number)
+        else:
+            window[top - y : bottom - y, left - x : right - x] = number
+    return window, x, y
+
+
+def _area(found: StoredObject, item: Item) -> int:
     if found["mask"]:
-        patch, left, top = masks.cropped(found["mask"])
-    else:
-        left, top, right, bottom = pixel_box(found, item)
-        patch = np.ones((bottom - top, right - left), bool)
-    return patch, np.s_[top : top + patch.shape[0], left : left + patch.shape[1]]
+        return masks.area(found["mask"])
+    left, top, right, bottom = pixel_box(found, item)
+    return (right - left) * (bottom - top)
 
 
 def pixel_box(found: StoredObject, item: Item) -> tuple[int, int, int, int]:
@@ -80,11 +84,3 @@ def pixel_box(found: StoredObject, item: Item) -> tuple[int, int, int, int]:
     left, top = min(max(int(x), 0), across - 1), min(max(int(y), 0), down - 1)
     right, bottom = min(math.ceil(x + width), across), min(math.ceil(y + height), down)
     return left, top, max(right, left + 1), max(bottom, top + 1)
-
-
-def _png(values: NDArray[Any]) -> bytes:
-    image = Image.fromarray(values)
-    if values.dtype == np.uint8:
-        image.putpalette(_PALETTE)
-    image.save(buffer := io.BytesIO(), "PNG", compress_level=1)
-    return buffer.getvalue()

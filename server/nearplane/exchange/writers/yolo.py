@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 import yaml
+from numpy.typing import NDArray
 
 from nearplane.exchange.archive import Member
 from nearplane.exchange.dataset import Item, box_of
@@ -63,12 +64,16 @@ class YoloPolygons(YoloBoxes):
                 "a polygon's border, as OpenCV does, shows them as thin lines",
                 item,
             )
-        across, down = _half_pixels(width), _half_pixels(height)
-        halves = np.rint(2 * corners).astype(int).tolist()
-        return " ".join([f"{across[x]} {down[y]}" for x, y in halves])
+        cells = _half_pixels(width, height)[corners + np.array([0, 2 * width + 1])]
+        return cells.tobytes()[1:].decode()
 
 
-@lru_cache(8)
-def _half_pixels(side: int) -> list[str]:
-    """Each as a share of the side, rounded up so that a reader's rounding lands on it again."""
-    return [f"{-(-half * 10**8 // (2 * side)) / 10**8:.8f}" for half in range(2 * side + 1)]
+@lru_cache(32)
+def _half_pixels(width: int, height: int) -> NDArray[np.bytes_]:
+    """Those across and then those down, each as a space and its share of the side. That is
+    rounded up, by under a hundredth of a pixel, so that a reader's rounding lands on it again."""
+    digits = len(str(max(width, height))) + 2
+    shares = [-(-np.arange(2 * side + 1) * 10**digits // (2 * side)) for side in (width, height)]
+    places = np.concatenate(shares)[:, None] // 10 ** np.arange(digits, -1, -1) % 10 + ord("0")
+    characters = np.insert(places, [0, 1], [ord(" "), ord(".")], axis=1).astype(np.uint8)
+    return characters.view(f"S{digits + 3}").ravel()

@@ -1,6 +1,6 @@
 from typing import Any, Literal
 
-from sqlalchemy import BigInteger, ForeignKey, Index, String, UniqueConstraint
+from sqlalchemy import BigInteger, ForeignKey, Index, String, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nearplane.database import Counter, Key, Now, ProjectKey, Table
@@ -9,6 +9,7 @@ from nearplane.media.discovery import MediaKind
 JobState = Literal["queued", "running", "done", "failed"]
 SourceState = Literal["remote", "pending", "imported", "duplicate", "failed", "removed"]
 ACTIVE_JOB_STATES = ("queued", "running")
+_HAS_FRAMES = text("claimed_name IS NOT NULL")
 
 
 class ImportJob(Table):
@@ -48,6 +49,8 @@ class Source(Table):
     __table_args__ = (
         Index(None, "job_id", "state", "turn"),
         Index(None, "project_id", "state", "id"),
+        Index(None, "project_id", "id", sqlite_where=_HAS_FRAMES, postgresql_where=_HAS_FRAMES),
+        Index(None, "project_id", "kind", "id"),
         Index(None, "project_id", "path"),
         UniqueConstraint("project_id", "digest"),
         UniqueConstraint("project_id", "claimed_name"),

@@ -1,6 +1,6 @@
 from typing import Any, Literal
 
-from sqlalchemy import ForeignKey, String, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nearplane.database import Key, Now, ProjectKey, Table
@@ -34,7 +34,11 @@ class Watch(Table):
     """A folder or an S3 prefix whose new files keep joining a project."""
 
     __tablename__ = "watches"
-    __table_args__ = (UniqueConstraint("project_id", "path"), {"sqlite_autoincrement": True})
+    __table_args__ = (
+        UniqueConstraint("project_id", "path"),
+        Index(None, "project_id", "id"),
+        {"sqlite_autoincrement": True},
+    )
 
     id: Mapped[Key]
     project_id: Mapped[ProjectKey]

@@ -1,18 +1,18 @@
 """Filters and orders the pool in memory, so that its last page costs no more than its first."""
 
-import threading
 from collections.abc import Iterable
 
 import numpy as np
-from cachetools import TTLCache
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from nearplane.active import explore
 from nearplane.active.arrays import Ints, id_array
+from nearplane.console.orders import Slice, keep_slice, read_slice, snapshot_key
 from nearplane.console.schemas import FrameState, GalleryFilter, GalleryItem
 from nearplane.crowd.opinions import AGREED
 from nearplane.crowd.tables import GoldFrame
+from nearplane.errors import ConflictError
 from nearplane.labeling.objects import from_stored
 from nearplane.labeling.tables import Task, Verdict
 from nearplane.learning import predictions
@@ -20,31 +20,27 @@ from nearplane.learning.live import LiveProject
 from nearplane.media.schemas import frame_view
 from nearplane.media.tables import Frame
 from nearplane.projects.labels import Labels
+from nearplane.store import Store
 
 _MOST_SIMILAR = 2000
 _DISPUTED = 1 - AGREED
-_KEPT_BYTES = 64_000_000
-_KEPT_S = 600
-
-_snapshots: TTLCache[tuple[int, str], Ints] = TTLCache(
-    _KEPT_BYTES, _KEPT_S, getsizeof=lambda ids: min(ids.nbytes + 10_000, _KEPT_BYTES)
-)
-_snapshots_lock = threading.Lock()
 
 
-def matching_ids(
-    session: Session, project_id: int, live: LiveProject, wanted: GalleryFilter
-) -> Ints:
+def matching_slice(
+    store: Store, project_id: int, live: LiveProject, wanted: GalleryFilter, cursor: str, count: int
+) -> Slice:
     """`live` has caught up, and is not held."""
-    key = (project_id, wanted.model_dump_json(include=set(GalleryFilter.model_fields)))
-    with _snapshots_lock:
-        frame_ids = _snapshots.get(key)
-    if frame_ids is None:
+    place, _, followed = cursor.partition(".")
+    start, key = int(place or 0), followed or (wanted.snapshot and snapshot_key(wanted))
+    with store.database.read() as session:
+        if key and (kept := read_slice(session, project_id, key, start, count)):
+            return kept
+        if followed:
+            raise ConflictError("This cursor's order is no longer kept. Start from the first page.")
         frame_ids = _matching_ids(session, project_id, live, wanted)
-    if wanted.snapshot:
-        with _snapshots_lock:
-            _snapshots[key] = frame_ids  # Each use starts its time again.
-    return frame_ids
+    if not key and start + count >= len(frame_ids):
+        return Slice(frame_ids[start:].tolist(), len(frame_ids))
+    return keep_slice(store, project_id, key, frame_ids, start, count)
 
 
 def _matching_ids(

@@ -37,17 +37,15 @@ def list_gallery(
     store: StoreDep,
     projects: LiveProjectsDep,
 ) -> Gallery:
-    """The frames that match, with their verdicts and scores. A cursor is a place among them."""
-    live = projects.caught_up(project_id, admin)
-    start = int(wanted.cursor or 0)
-    end = start + wanted.limit
+    """The frames that match, with their verdicts and scores. `next_cursor` keeps their order."""
+    live, cursor = projects.caught_up(project_id, admin), wanted.cursor or ""
+    shown = gallery.matching_slice(store, project_id, live, wanted, cursor, wanted.limit)
+    end = int(cursor.partition(".")[0] or 0) + wanted.limit
     with store.database.read() as session:
-        frame_ids = gallery.matching_ids(session, project_id, live, wanted)
-        shown = frame_ids[start:end].tolist()
         return Gallery(
-            items=gallery.gallery_items(session, project_id, live, shown, wanted.label),
-            next_cursor=str(end) if end < len(frame_ids) else None,
-            total=len(frame_ids),
+            items=gallery.gallery_items(session, project_id, live, shown.frame_ids, wanted.label),
+            next_cursor=f"{end}.{shown.key}" if end < shown.total else None,
+            total=shown.total,
         )
 
 
@@ -61,9 +59,8 @@ def list_gallery_ids(
 ) -> Page[int]:
     """The ids of the first 10,000 frames that match, which is the most that one call acts on."""
     live = projects.caught_up(project_id, admin)
-    with store.database.read() as session:
-        frame_ids = gallery.matching_ids(session, project_id, live, wanted)
-    return Page(items=frame_ids[:MAX_CHOSEN_FRAMES].tolist())
+    first = gallery.matching_slice(store, project_id, live, wanted, "", MAX_CHOSEN_FRAMES)
+    return Page(items=first.frame_ids)
 
 
 @router.get("/projects/{project_id}/leases")

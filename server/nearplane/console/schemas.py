@@ -37,7 +37,11 @@ class GalleryFilter(Body):
 
 
 class GalleryQuery(GalleryFilter):
-    cursor: str | None = Field(None, pattern=r"^[0-9]{0,9}$", description="How many to pass over")
+    cursor: str | None = Field(
+        None,
+        pattern=r"^[0-9]{0,9}(\.[0-9a-f]{16})?$",
+        description="The `next_cursor` of the page before, or how many frames to pass over",
+    )
     limit: int = Field(100, ge=1, le=1000)
 
 

@@ -33,8 +33,9 @@ class Project:
             content = content.encode() if isinstance(content, str) else content
             uploads.append((name, io.BytesIO(content), len(content)))
         options = ImportOptions(**fields)
-        read = read_document(Contents(bundle_of(uploads), options.format), options, self.labels())
-        return import_document(self.store, self.id, *read, options)
+        with bundle_of(uploads, limit_mb=5) as bundle:
+            read = read_document(Contents(bundle, options.format), options, self.labels())
+            return import_document(self.store, self.id, *read, options)
 
     def export(self, format="coco", **fields):
         options = ExportOptions(format=format, **fields)

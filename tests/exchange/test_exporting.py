@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -9,11 +10,15 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 from pycocotools import mask as coco_mask
+from sqlalchemy import update
 
 from nearplane import masks
 from nearplane.errors import InvalidInputError
+from nearplane.exchange.formats import ExportFormat
 from nearplane.exchange.outlines import outline
+from nearplane.exchange.snapshots import take_snapshot
 from nearplane.exchange.splits import validation_sources
+from nearplane.media.tables import Source
 from tests.support.annotations import block, coco, pixels, ring
 
 LABELS = ["cup", "=a: <b> é"]
@@ -96,6 +101,21 @@ def test_a_frame_is_no_negative_for_a_label_that_nobody_asked_about(make):
     assert "labels/train/a.txt" in project.unzipped("yolo", label=["cup"])
     rows = csv.DictReader(io.StringIO(project.export("csv").decode("utf-8-sig")))
     assert [row["unchecked_labels"] for row in rows] == ["cat", ""]
+
+
+@pytest.mark.parametrize("format", get_args(ExportFormat))
+@pytest.mark.parametrize("snapshot", [None, "one"])
+def test_a_picture_s_credit_reaches_every_export(make, format, snapshot):
+    project = filled(make)
+    credit = {key: f"its {key}" for key in ("author", "licence", "licence_url", "source_url")}
+    with project.store.database.write() as session:
+        own = update(Source).filter_by(project_id=project.id, name=NAMES[0])
+        session.execute(own.values(credit=credit))
+    take_snapshot(project.store, project.id, "one")
+    text = project.export(format, snapshot=snapshot)
+    if text.startswith(b"PK"):
+        text = project.unzipped(format, snapshot=snapshot)["nearplane.jsonl"]
+    assert all(value.encode() in text for value in credit.values())
 
 
 def test_a_spreadsheet_runs_nothing(make):

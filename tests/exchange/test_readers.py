@@ -171,7 +171,7 @@ def test_a_csv_as_people_save_it(make, text):
         ("a.txt", "0 10 5 4 4", "not shares"),
         ("a.txt", "0 .5 .5 .1 .1 .9", "Scores and keypoints"),
         ("x.csv", "file,label\na.jpg,caf\xe9".encode("cp1252"), "not UTF-8"),
-        ("x.zip", "PK", "zip is damaged"),
+        ("x.zip", "PK", "archive is damaged"),
     ],
 )
 def test_a_refusal_names_its_cause_and_changes_nothing(make, name, content, cause):

@@ -1,5 +1,6 @@
-"""`nearplane import` for annotations. A folder or a zip also brings its pictures."""
+"""`nearplane import` for annotations. A folder or an archive also brings its pictures."""
 
+import gc
 import hashlib
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -28,7 +29,6 @@ from nearplane.projects.schemas import NewProject
 from nearplane.projects.service import find_project
 from nearplane.projects.tables import Unit
 from nearplane.settings import Settings
-from nearplane.sources.archives import is_archive
 from nearplane.sources.url_lists import is_url_list
 from nearplane.sources.vector_files import is_vector_file
 from nearplane.store import Store, open_store
@@ -36,12 +36,14 @@ from nearplane.worker.supervisor import supervised_worker
 
 _ONLY_ANNOTATIONS = (".json", ".xml", ".yaml", ".yml", ".data", ".names", ".csv", ".tsv", ".txt")
 _EXAMPLES_SHOWN = 5
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # A large import makes millions, and keeps them.
 
 
 def sort_paths(
     paths: Sequence[Path], options: ImportOptions, files: ExitStack
 ) -> tuple[list[Path], list[Contents]]:
     """The paths that hold no annotations, and the contents of those that do."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     media, annotated = [], []
     for path in paths:
         contents = None
@@ -74,9 +76,8 @@ def import_annotations(
 
 
 def _brings_only_media(path: Path) -> bool:
-    is_tar = is_archive(path.name) and path.suffix.lower() != ".zip"
     return path.is_file() and bool(
-        media_kind(path.name) or is_tar or is_vector_file(path) or is_url_list(path)
+        media_kind(path.name) or is_vector_file(path) or is_url_list(path)
     )
 
 

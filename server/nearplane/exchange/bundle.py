@@ -1,10 +1,14 @@
-"""The files of one import, wherever they lie: on their own, in a folder or in a zip."""
+"""The files of one import, wherever they lie: on their own, in a folder or in an archive."""
 
+import gzip
 import json
+import lzma
+import math
 import os
+import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,7 +19,9 @@ from xml.etree import ElementTree
 import yaml
 
 from nearplane.errors import InvalidInputError, TooLargeError
+from nearplane.exchange.tars import Tar
 from nearplane.media.discovery import IGNORE_MARKER, is_stray, readable_name
+from nearplane.sources.archives import is_archive
 from nearplane.sources.unpacking import check_expansion, read_whole
 
 MAX_FILE_MB = 1000
@@ -25,12 +31,17 @@ _CLASS_FILES_ABOVE = (*CLASS_LISTS, "data.yaml", "dataset.yaml")
 _FOLDERS_SEARCHED_ABOVE = 3  # From labels/train/1.txt up to data.yaml.
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class File:
     name: str  # Below the bundle's root, with forward slashes.
     read: Callable[[], bytes]
     size: int
     path: Path | None = None
+    suffix: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        _, dot, ending = self.base.rpartition(".")
+        self.suffix = dot and dot + ending.lower()
 
     @property
     def base(self) -> str:
@@ -39,11 +50,6 @@ class File:
     @property
     def folder(self) -> str:
         return self.name.rpartition("/")[0]
-
-    @property
-    def suffix(self) -> str:
-        _, dot, ending = self.base.rpartition(".")
-        return dot and dot + ending.lower()
 
     @property
     def stem(self) -> str:
@@ -79,6 +85,27 @@ class Bundle:
             if not member.is_dir():
                 self.add(member.filename, partial(read_whole, archive, member), member.file_size)
 
+    def add_archive(
+        self, name: str, content: IO[bytes], files: ExitStack, limit_mb: float = math.inf
+    ) -> None:
+        """`limit_mb` is for a tar, which has to be unpacked even to be listed."""
+        with reading(name):
+            if name.lower().endswith(".zip"):
+                archive = zipfile.ZipFile(content)
+                members = [
+                    (each.filename, partial(archive.read, each), each.file_size)
+                    for each in archive.infolist()
+                    if not each.is_dir()
+                ]
+            else:
+                tar = Tar(content, files, limit_mb)
+                members = [
+                    (readable_name(each.name), partial(tar.read, each), each.size)
+                    for each in tar.members
+                ]
+        for member in sorted(members, key=lambda member: member[0]):
+            self.add(*member)
+
     def add(
         self, name: str, read: Callable[[], bytes], size: int, path: Path | None = None
     ) -> None:
@@ -97,9 +124,8 @@ def bundle_at(path: Path) -> Iterator[Bundle]:
     with ExitStack() as stack:
         if path.is_dir():
             _add_folder(bundle, path)
-        elif path.suffix.lower() == ".zip":
-            with reading(bundle.title):
-                bundle.add_zip(stack.enter_context(zipfile.ZipFile(path)))
+        elif is_archive(path.name):
+            bundle.add_archive(bundle.title, stack.enter_context(path.open("rb")), stack)
         else:
             bundle.files, bundle.is_one_file = [_on_disk(path)], True
         above = path.parents[:_FOLDERS_SEARCHED_ABOVE]
@@ -108,17 +134,18 @@ def bundle_at(path: Path) -> Iterator[Bundle]:
         yield bundle
 
 
-def bundle_of(uploads: list[tuple[str, IO[bytes], int]]) -> Bundle:
+@contextmanager
+def bundle_of(uploads: Sequence[tuple[str, IO[bytes], int]], limit_mb: float) -> Iterator[Bundle]:
     """Each upload has its name, its content and its size."""
     bundle = Bundle(uploads[0][0] if len(uploads) == 1 else f"{len(uploads):,} files")
-    for name, content, size in uploads:
-        if name.lower().endswith(".zip"):
-            with reading(name):
-                bundle.add_zip(zipfile.ZipFile(content))
-        else:
-            bundle.add(name, partial(_from_start, content), size)
-            bundle.is_one_file = len(uploads) == 1
-    return bundle
+    with ExitStack() as stack:
+        for name, content, size in uploads:
+            if is_archive(name):
+                bundle.add_archive(name, content, stack, limit_mb)
+            else:
+                bundle.add(name, partial(_from_start, content), size)
+                bundle.is_one_file = len(uploads) == 1
+        yield bundle
 
 
 @contextmanager
@@ -130,9 +157,11 @@ def reading(name: str) -> Iterator[None]:
         raise InvalidInputError(f"{name}: {cause_of(error)}") from None
 
 
+_DAMAGED_TAR = (tarfile.TarError, gzip.BadGzipFile, lzma.LZMAError)
 MALFORMED = (
     *(InvalidInputError, LookupError, TypeError, ValueError, AttributeError, ArithmeticError),
     *(ElementTree.ParseError, yaml.YAMLError, zipfile.BadZipFile, zlib.error, EOFError),
+    *_DAMAGED_TAR,
     RuntimeError,  # A zip with a password, or JSON that is nested without end.
 )
 
@@ -149,8 +178,9 @@ def cause_of(error: Exception) -> str:
             return f"It is not valid JSON: {error}"
         case ElementTree.ParseError():
             return f"It is not valid XML: {error}"
-        case zipfile.BadZipFile() | zlib.error() | EOFError():
-            return f"The zip is damaged: {error}"
+        case _ if isinstance(error, (zipfile.BadZipFile, zlib.error, EOFError, *_DAMAGED_TAR)):
+            first_line = str(error).partition("\n")[0]
+            return f"The archive is damaged or cut off: {first_line.rstrip(':')}"
     return f"It cannot be read: {error}"
 
 

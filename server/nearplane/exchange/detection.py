@@ -172,6 +172,8 @@ def _yolo_files(bundle: Bundle, is_wanted: bool) -> list[File]:
         for file in bundle.files
         if file.suffix == ".txt" and not (is_class_list(file) or _NOT_YOLO.search(file.name))
     ]
+    if not texts:
+        return []
     # Numbers that lie among pictures, and are named after none, are something else.
     stems = {file.base.rpartition(".")[0] for file in bundle.files if media_kind(file.name)}
     named = (file for file in texts if not stems or file.base.rpartition(".")[0] in stems)

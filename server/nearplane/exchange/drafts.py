@@ -134,7 +134,7 @@ class Drafter:
         size, is_placed = Size(frame.width, frame.height), shape.mask or shape.box
         if shape.unusable and self._unit == "region":
             return f"A shape of the kind `{shape.unusable}` has no mask or box, and is left out"
-        if shape.mask:
+        if shape.mask and not shape.is_traced:
             shape.mask = masks.checked(shape.mask, *size, may_be_empty=True)
             shape.mask = shape.mask if masks.area(shape.mask) else None
         shape.box = None if shape.mask or not shape.box else self._clipped(shape.box, frame)

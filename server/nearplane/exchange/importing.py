@@ -1,4 +1,4 @@
-"""An import of annotations: all is read and checked first, and then stored in one transaction."""
+"""An import of annotations: all is read and checked before anything is stored."""
 
 from collections.abc import Mapping
 
@@ -7,17 +7,19 @@ from nearplane.exchange.detection import Contents
 from nearplane.exchange.drafts import Drafter, label_names
 from nearplane.exchange.formats import ImportFormat
 from nearplane.exchange.matching import Matcher
+from nearplane.exchange.pending import accept, set_aside, store_accepted
 from nearplane.exchange.records import Document
 from nearplane.exchange.schemas import ImportOptions, ImportReport
-from nearplane.exchange.storing import store_answers, store_seeds
-from nearplane.labeling.verdicts import mark_stale, settle
+from nearplane.exchange.storing import author_id
+from nearplane.exchange.tables import AnnotationImport
+from nearplane.labeling.verdicts import mark_stale
 from nearplane.media.progress import project_progress
 from nearplane.names import name_key
 from nearplane.projects.labels import Labels, add_labels
 from nearplane.projects.service import lock_project, stored_project
 from nearplane.store import Store
 
-MAX_PICTURES = 250_000  # People's answers wait while they are stored.
+MAX_PICTURES = 250_000  # Their drafts are all in memory at once.
 _REASONS_SHOWN = 3
 
 
@@ -70,18 +72,24 @@ def import_document(
         raise InvalidInputError(_why_nothing(document.bundle.title, report))
     if options.dry_run:
         return report
-    with store.database.write() as session:
+    with (
+        set_aside(store, project_id, document.bundle.title, report, drafts) as import_id,
+        store.database.write() as session,
+    ):
         locked = lock_project(session, project_id)
-        if locked.removed_count != project.removed_count:
-            raise ConflictError("Frames were removed during the import. Try again.")
         if add_labels(session, project_id, list(names.values())):
             mark_stale(session, locked)
-        if options.purpose == "seeds":
-            report.unchanged = store_seeds(session, locked, drafts)
-        else:
-            report.unchanged = store_answers(session, locked, drafts, options.purpose == "gold")
-    settle(store, project_id)
-    return report
+        labels, authors = Labels(session, project_id), {draft.author for draft in drafts}
+        people = {
+            author: 0 if options.purpose == "seeds" else author_id(session, locked, author)
+            for author in sorted(authors)
+        }
+        accept(session, locked, import_id, {key: labels.id_of(key) for key in names}, people)
+    drafts.clear()
+    store_accepted(store, project_id)
+    with store.database.read() as session:
+        stored_project(session, project_id)
+        return ImportReport(**session.get_one(AnnotationImport, import_id).report)
 
 
 def _why_nothing(title: str, report: ImportReport) -> str:

@@ -21,6 +21,7 @@ class Shape:
     label: str
     mask: Rle | None = None
     box: list[float] | None = None
+    is_traced: bool = False  # Its mask is made from a map's pixels, and so needs no check.
     unusable: str | None = None  # Its kind, such as `point`, if that has neither.
     details: dict[str, Any] = field(default_factory=dict)  # Importance, description and the like.
 

@@ -48,7 +48,7 @@ async def import_annotations(
     store: StoreDep,
 ) -> ImportReport:
     """Imports another tool's labels for frames that the project has, and replies when they are
-    stored. Send one file, a zip, or files whose names hold their folders."""
+    stored. Send one file, a zip or tar, or files whose names hold their folders."""
     # FastAPI would spool a declared form to disk before asking who sent it.
     async with posted_files(request, store.settings.data) as form:
         return await run_in_threadpool(_import_form, store, project, options, form)
@@ -102,6 +102,7 @@ def _import_form(
         raise InvalidInputError("Send the files as multipart/form-data, in the field `files`")
     if others := sorted(form.keys() - {"files"}):
         raise InvalidInputError(f"Options go in the address, not in the form: {others[0]}")
-    bundle = bundle_of([(part.filename or "upload", part.file, part.size or 0) for part in uploads])
-    format, document = read_document(Contents(bundle, options.format), options, project.labels)
-    return import_document(store, project.id, format, document, options)
+    files = [(part.filename or "upload", part.file, part.size or 0) for part in uploads]
+    with bundle_of(files, store.settings.max_archive_mb) as bundle:
+        format, document = read_document(Contents(bundle, options.format), options, project.labels)
+        return import_document(store, project.id, format, document, options)

@@ -1,10 +1,9 @@
-"""Stores an import's drafts in bulk. The caller holds the one transaction, and the project."""
+"""Stores imported answers and seeds in bulk. The caller holds the transaction, and the project."""
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import groupby, islice
+from itertools import groupby
 from typing import Any
 
 from sqlalchemy import delete, func, insert, select
@@ -15,91 +14,70 @@ from nearplane.crowd.opinions import Crowd, Opinion, Skill
 from nearplane.crowd.tables import GoldFrame, ReviewRequest, Standing
 from nearplane.database import Table
 from nearplane.errors import ConflictError
-from nearplane.exchange.drafts import Draft
 from nearplane.exchange.tables import ImportedSeed
-from nearplane.labeling.objects import StoredObject
 from nearplane.labeling.tables import Answer, Task, TaskKind, Verdict
-from nearplane.labeling.verdicts import COUNTING_ANSWERS, Testimony, differs, overlap_of
+from nearplane.labeling.verdicts import COUNTING_ANSWERS, Testimony, differs, mark_stale, overlap_of
 from nearplane.names import name_key
 from nearplane.projects.labels import Labels
 from nearplane.projects.tables import Project
 
-_CHUNK = 2000
+Said = dict[int, list[Opinion]]  # By frame, in the frames' order.
+
 _IMPORTER = "imported"
 
 
-def store_answers(session: Session, project: Project, drafts: Sequence[Draft], gold: bool) -> int:
-    """Returns how many of them repeat what their author's last import said."""
+def store_answers(session: Session, project: Project, said: Said, gold: bool) -> int:
+    """Returns how many of them repeat what their author's last import said.
+
+    They cost nobody's time, so the project's `answer_count`, which a budget limits, stays.
+    """
     labels = Labels(session, project.id)
     kind: TaskKind = "review" if gold else "work"
-    objects_of, ids_of = _translators(labels)
-    people = {author: _author(session, project, author) for author in {d.author for d in drafts}}
-    skills = select(Standing.user_id, Standing.skill).filter_by(project_id=project.id)
-    known = {person: Skill(**skill) for person, skill in session.execute(skills) if skill}
-    crowd, overlap, unchanged = Crowd(known, project.yes_share), overlap_of(project), 0
-    for chunk in _by_frame(drafts):
-        testimonies = _testimonies(session, list(chunk), labels)
-        answers, verdicts = [], {}
-        for frame_id, own in chunk.items():
-            testimony = testimonies[frame_id]
-            for draft in own[-1:] if gold else own:
-                said = Opinion(people[draft.author], ids_of(draft.checked), objects_of(draft))
-                before = testimony.review if gold else testimony.opinions.get(said.person)
-                if before and _repeats(said, before):
-                    unchanged += 1
-                else:
-                    testimony.add(said, kind)
-                    answers.append((frame_id, said))
-                    verdicts[frame_id] = testimony
-        _add_answers(session, project, answers, kind)
-        project.answer_count += len(answers) if kind == "work" else 0
-        fields = {key: each.verdict_fields(key, crowd, overlap) for key, each in verdicts.items()}
-        _put_verdicts(session, project, fields)
-        if gold:
-            session.execute(delete(ReviewRequest).where(ReviewRequest.frame_id.in_(chunk)))
-            _replace(session, GoldFrame, [{"frame_id": k, "project_id": project.id} for k in chunk])
-    return unchanged
+    people = {opinion.person for own in said.values() for opinion in own}
+    testimonies, answers, changed = _testimonies(session, list(said), labels), [], {}
+    people.update(person for each in testimonies.values() for person in each.opinions)
+    of_people = (
+        select(Standing).filter_by(project_id=project.id).where(Standing.user_id.in_(people))
+    )
+    standings = session.scalars(of_people).all()
+    for frame_id, own in said.items():
+        testimony = testimonies[frame_id]
+        for opinion in own[-1:] if gold else own:
+            before = testimony.review if gold else testimony.opinions.get(opinion.person)
+            if not (before and _repeats(opinion, before)):
+                testimony.add(opinion, kind)
+                answers.append((frame_id, opinion))
+                changed[frame_id] = testimony
+    _add_answers(session, project, answers, kind)
+    skills = {each.user_id: Skill(**each.skill) for each in standings if each.skill}
+    crowd, overlap = Crowd(skills, project.yes_share), overlap_of(project)
+    fields = {key: each.verdict_fields(key, crowd, overlap) for key, each in changed.items()}
+    _put_verdicts(session, project, fields)
+    if gold:
+        session.execute(delete(ReviewRequest).where(ReviewRequest.frame_id.in_(said)))
+        _replace(session, GoldFrame, [{"frame_id": key, "project_id": project.id} for key in said])
+    # Since the import began, its author may have been excluded or one of its labels removed.
+    is_in_use = all(opinion.label_ids <= labels.ids for _, opinion in answers)
+    if not is_in_use or any(each.excluded for each in standings):
+        mark_stale(session, project, Task.frame_id.in_(changed))
+    return sum(1 if gold else len(own) for own in said.values()) - len(answers)
 
 
-def store_seeds(session: Session, project: Project, drafts: Sequence[Draft]) -> int:
+def store_seeds(session: Session, project: Project, said: Said) -> int:
     """For each label that they speak of, they take the place of the seeds imported before."""
-    (objects_of, ids_of), unchanged = _translators(Labels(session, project.id)), 0
-    for chunk in _by_frame(drafts):
-        stored = select(ImportedSeed.frame_id, ImportedSeed.objects)
-        before = dict(session.execute(stored.where(ImportedSeed.frame_id.in_(chunk))).all())
-        rows = []
-        for frame_id, (*_, draft) in chunk.items():
-            earlier, asked = before.get(frame_id, []), ids_of(draft.checked)
-            objects = [each for each in earlier if each["label_id"] not in asked] + objects_of(
-                draft
-            )
-            unchanged += objects == earlier
-            rows.append({"frame_id": frame_id, "project_id": project.id, "objects": objects})
-        _replace(session, ImportedSeed, rows)
+    stored = select(ImportedSeed.frame_id, ImportedSeed.objects)
+    before = dict(session.execute(stored.where(ImportedSeed.frame_id.in_(said))).all())
+    rows, unchanged = [], 0
+    for frame_id, (*_, opinion) in said.items():
+        earlier = before.get(frame_id, [])
+        kept = [each for each in earlier if each["label_id"] not in opinion.label_ids]
+        unchanged += (objects := kept + opinion.objects) == earlier
+        rows.append({"frame_id": frame_id, "project_id": project.id, "objects": objects})
+    _replace(session, ImportedSeed, rows)
     return unchanged
 
 
-def _translators(
-    labels: Labels,
-) -> tuple[Callable[[Draft], list[StoredObject]], Callable[[frozenset[str]], frozenset[int]]]:
-    """From keys of names to ids."""
-    id_of = cache(labels.id_of)
-
-    def objects_of(draft: Draft) -> list[StoredObject]:
-        for found in draft.objects:
-            found["label_id"] = id_of(found.pop("key"))
-        return draft.objects
-
-    return objects_of, cache(lambda keys: frozenset(map(id_of, keys)))
-
-
-def _by_frame(drafts: Sequence[Draft]) -> Iterator[dict[int, list[Draft]]]:
-    groups = ((key, list(own)) for key, own in groupby(drafts, lambda draft: draft.frame.id))
-    while chunk := dict(islice(groups, _CHUNK)):
-        yield chunk
-
-
-def _author(session: Session, project: Project, author: str) -> int:
+def author_id(session: Session, project: Project, author: str) -> int:
     """An account that nobody can sign in to: no typed name has a key that starts with a space."""
     name = author or _IMPORTER
     key = f" {name_key(name)}"

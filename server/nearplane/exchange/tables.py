@@ -1,6 +1,6 @@
 from typing import Any, Literal
 
-from sqlalchemy import ForeignKey, String, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, String, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from nearplane.database import Key, Now, ProjectKey, Table
@@ -18,11 +18,42 @@ class ImportedSeed(Table):
     objects: Mapped[list[dict[str, Any]]]  # Each is a labeling.objects.StoredObject with a mask.
 
 
+class AnnotationImport(Table):
+    __tablename__ = "annotation_imports"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+
+    id: Mapped[Key]
+    project_id: Mapped[ProjectKey]
+    title: Mapped[str]
+    report: Mapped[dict[str, Any]]  # An exchange.schemas.ImportReport.
+    is_accepted: Mapped[bool] = mapped_column(default=False)
+    # Once it is accepted: the ids of its labels' keys, and of its authors' accounts.
+    label_ids: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    people: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    touched_at: Mapped[Now]
+    # Once it is all stored.
+    job_id: Mapped[int | None] = mapped_column(ForeignKey("import_jobs.id"), index=True)
+
+
+class PendingPart(Table):
+    """Some of an import's drafts, until they are stored."""
+
+    __tablename__ = "pending_parts"
+
+    import_id: Mapped[int] = mapped_column(ForeignKey("annotation_imports.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    rows: Mapped[bytes]  # A JSON list of [frame id, author, checked keys, objects].
+
+
 class Snapshot(Table):
     """A copy of all that an export reads. It refers to no frame, so it outlasts their removal."""
 
     __tablename__ = "snapshots"
-    __table_args__ = (UniqueConstraint("project_id", "name_key"), {"sqlite_autoincrement": True})
+    __table_args__ = (
+        UniqueConstraint("project_id", "name_key"),
+        Index(None, "project_id", "id"),
+        {"sqlite_autoincrement": True},
+    )
 
     id: Mapped[Key]
     project_id: Mapped[ProjectKey]

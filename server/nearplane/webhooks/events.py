@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
+from nearplane.exchange.tables import AnnotationImport
 from nearplane.learning.curve import read_curve
 from nearplane.learning.tables import ModelVersion
 from nearplane.media.progress import job_view
@@ -112,8 +113,13 @@ def _finished_imports(
     since = max(ends.values(), default=0) - _COMMIT_LAG_S
     return News(
         {key: end for key, end in ends.items() if end > since},
-        [] if seen is None else [{"job": job_view(job).model_dump(mode="json")} for job in fresh],
+        [] if seen is None else [_finished_import(session, job) for job in fresh],
     )
+
+
+def _finished_import(session: Session, job: ImportJob) -> dict[str, Any]:
+    report = session.scalar(select(AnnotationImport.report).filter_by(job_id=job.id))
+    return {"job": job_view(job).model_dump(mode="json"), "annotations": report}
 
 
 def _reached_budget(_session: Session, project: Project, _webhook: Webhook, _seen: Any) -> News:

@@ -127,7 +127,7 @@ def _shapes(file: File, maps: Maps, classes: Classes, in_voc: bool, size: Size) 
     def shape(kind: int, mask: masks.Rle) -> Shape:
         if kind not in classes.names:
             raise InvalidInputError(f"The value {kind} has no name in the list of classes")
-        return Shape(classes.names[kind], mask)
+        return Shape(classes.names[kind], mask, is_traced=masks.area(mask) > 0)
 
     if maps.objects:
         for number in sorted({*_present(runs.owners), *maps.covered}):

@@ -66,7 +66,8 @@ def _joined(boxed: Picture, drawn: Picture, size: Size) -> Iterator[Shape]:
         free = [each for each in shapes if each.label == shape.label and not each.mask]
         gaps = [_gap(each.box, bounds) for each in free]
         if gaps and min(gaps) <= _BOX_SLACK_PX + max(bounds[2:]) / 2:
-            free[gaps.index(min(gaps))].mask = shape.mask
+            best = free[gaps.index(min(gaps))]
+            best.mask, best.is_traced = shape.mask, shape.is_traced
         else:
             shapes.append(shape)
     yield from shapes

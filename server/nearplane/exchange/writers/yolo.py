@@ -65,7 +65,7 @@ class YoloPolygons(YoloBoxes):
                 item,
             )
         cells = _half_pixels(width, height)[corners + np.array([0, 2 * width + 1])]
-        return cells.tobytes()[1:].decode()
+        return str(cells.tobytes()[1:], "ascii")
 
 
 @lru_cache(32)
@@ -76,4 +76,4 @@ def _half_pixels(width: int, height: int) -> NDArray[np.bytes_]:
     shares = [-(-np.arange(2 * side + 1) * 10**digits // (2 * side)) for side in (width, height)]
     places = np.concatenate(shares)[:, None] // 10 ** np.arange(digits, -1, -1) % 10 + ord("0")
     characters = np.insert(places, [0, 1], [ord(" "), ord(".")], axis=1).astype(np.uint8)
-    return characters.view(f"S{digits + 3}").ravel()
+    return np.frombuffer(characters.tobytes(), f"S{digits + 3}")

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from nearplane import masks
 from nearplane.active.judgement import MATCH_IOU
+from nearplane.exchange.tables import ImportedSeed
 from nearplane.labeling.objects import StoredObject
 from nearplane.labeling.tables import Answer, Task
 from nearplane.seeding.tables import SeedRecord
@@ -22,11 +23,15 @@ _JUDGED_ON = 40
 
 
 def count_seeds(session: Session, project_id: int) -> SeedRecord:
+    # An imported seed says nothing of the VSN's. It comes as its own better seed.
+    is_imported = select(ImportedSeed.frame_id).where(
+        ImportedSeed.frame_id == Task.frame_id, Task.seed_counts == Task.better_seed_counts
+    )
     answers = session.execute(
         select(Answer.objects, Task)
         .join_from(Answer, Task)
         .where(Task.project_id == project_id, Task.seed_counts.is_not(None), Answer.revision == 1)
-        .where(Task.start_objects.is_(None))
+        .where(Task.start_objects.is_(None), ~is_imported.exists())
         .order_by(Answer.id.desc())
         .limit(LATEST_ANSWERS)
     )

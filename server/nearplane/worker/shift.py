@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nearplane.background import Chore, keep_doing, outlast_outages
 from nearplane.console.removal import delete_discarded_files
+from nearplane.exchange.pending import resume_imports
 from nearplane.portable.jobs import describe_pictures_to_score
 from nearplane.settings import Settings
 from nearplane.sources.watching import BucketWatcher, FolderWatcher
@@ -53,6 +54,7 @@ def begin_shift(settings: Settings, seat: Path) -> Chore:
         (by_one_worker(partial(describe_pictures_to_score, workshop)), 0.1),
         (by_one_worker(Courier(store)), 0.5),
         (by_one_worker(partial(delete_discarded_files, store)), 0.5),
+        (by_one_worker(partial(resume_imports, store)), 5),
         (by_one_worker(partial(chores.sweep_files, workshop)), 60),
     ):
         keep_doing(chore, every_s)

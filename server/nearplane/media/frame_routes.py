@@ -1,9 +1,11 @@
 """Frames and their pictures."""
 
-import hashlib
+import threading
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from anyio import CapacityLimiter, to_thread
+from cachetools import LRUCache, cached
 from fastapi import APIRouter, Depends, Query, Request, Response
 from sqlalchemy import select
 
@@ -14,12 +16,15 @@ from nearplane.media.clips import clip_of
 from nearplane.media.copies import to_jpeg
 from nearplane.media.schemas import FrameView, frame_view
 from nearplane.media.tables import Frame
+from nearplane.projects.tables import Project
+from nearplane.store import Store
 from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of
 
 router = APIRouter(tags=["Frames"])
 _JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}}
 _WEBM: dict[int | str, dict[str, Any]] = {200: {"content": {"video/webm": {}}}}
 _ONE_CLIP_AT_A_TIME = CapacityLimiter(1)  # Or clips would take the cores and threads of answers.
+_THUMBNAIL_CACHE_BYTES = 64_000_000
 
 ClipSeconds = Annotated[float, Query(ge=0, le=180)]
 
@@ -58,13 +63,12 @@ async def get_frame(frame: ReachableFrame) -> FrameView:
 @router.get("/frames/{frame_id}/image", response_class=Response, responses=_JPEG)
 def get_image(frame: ReachableFrame, request: Request, store: StoreDep) -> Response:
     """The upright frame at full size. Every coordinate refers to this picture."""
-    return _jpeg_response(request, pictures.picture_bytes(store, frame))
+    return _jpeg_response(request, store, frame, pictures.picture_bytes)
 
 
 @router.get("/frames/{frame_id}/thumbnail", response_class=Response, responses=_JPEG)
 def get_thumbnail(frame: ReachableFrame, request: Request, store: StoreDep) -> Response:
-    thumbnail = pictures.load_picture(store, frame, pictures.THUMBNAIL_PX)
-    return _jpeg_response(request, to_jpeg(thumbnail, quality=85))
+    return _jpeg_response(request, store, frame, _thumbnail)
 
 
 @router.get("/frames/{frame_id}/clip", response_class=Response, responses=_WEBM)
@@ -85,11 +89,24 @@ async def get_clip(
     return Response(webm, media_type="video/webm")
 
 
-def _jpeg_response(request: Request, jpeg: bytes) -> Response:
+@cached(
+    LRUCache(_THUMBNAIL_CACHE_BYTES, getsizeof=len),
+    key=lambda store, frame: (store.settings.data, frame.id),  # Ids are never used again.
+    lock=threading.Lock(),
+)
+def _thumbnail(store: Store, frame: Frame) -> bytes:
+    return to_jpeg(pictures.load_picture(store, frame, pictures.THUMBNAIL_PX), quality=85)
+
+
+def _jpeg_response(
+    request: Request, store: Store, frame: Frame, jpeg: Callable[[Store, Frame], bytes]
+) -> Response:
     # The browser must ask each time: after a sign-out it may not show the picture, and another
-    # data folder served at this address gives the same ids to other pictures.
-    tag = f'"{hashlib.sha256(jpeg).hexdigest()[:32]}"'
-    headers = {"Cache-Control": "private, no-cache", "ETag": tag}
-    if request.headers.get("if-none-match") == tag:
+    # data folder served at this address gives the same ids to other pictures. A frame's picture
+    # never changes, so the answer needs no look at it.
+    with store.database.read() as session:
+        born = session.scalar(select(Project.created_at).filter_by(id=frame.project_id))
+    headers = {"Cache-Control": "private, no-cache", "ETag": f'"{born}-{frame.id}"'}
+    if request.headers.get("if-none-match") == headers["ETag"]:
         return Response(status_code=304, headers=headers)
-    return Response(jpeg, media_type="image/jpeg", headers=headers)
+    return Response(jpeg(store, frame), media_type="image/jpeg", headers=headers)

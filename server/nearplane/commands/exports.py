@@ -1,8 +1,6 @@
 """`nearplane export` and `nearplane snapshot`, with or without a running server."""
 
-import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 from nearplane.commands import targets
@@ -14,6 +12,7 @@ from nearplane.exchange.schemas import ExportOptions, NewSnapshot
 from nearplane.exchange.snapshots import take_snapshot
 from nearplane.settings import Settings
 from nearplane.store import Store, open_store
+from nearplane.whole_files import written_whole
 
 
 def export(
@@ -26,12 +25,8 @@ def export(
     if out is None:
         sys.stdout.buffer.writelines(started.chunks)
     else:
-        # An earlier export stays whole until the new one is.
-        with tempfile.TemporaryFile() as draft:
-            draft.writelines(started.chunks)
-            draft.seek(0)
-            with out.open("wb") as file:
-                shutil.copyfileobj(draft, file)
+        with written_whole(out) as file:
+            file.writelines(started.chunks)
     show_remarks(plain_console(stderr=True), "Note", started.losses.listed())
 
 

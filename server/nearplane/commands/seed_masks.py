@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from nearplane.errors import InvalidInputError, UnreadableMediaError
 from nearplane.media.discovery import IGNORE_MARKER, MediaFile, find_media
 from nearplane.media.images import open_upright
+from nearplane.settings import Settings
 from nearplane.vision.arrays import Size, resize_map
 from nearplane.vision.backbone import Backbone
 from nearplane.vision.frames import EncodedFrame
@@ -36,7 +37,7 @@ def run(path: Path, out: Path, train: Path | None) -> None:
     _refuse_overwrites(list(targets.values()), inputs)
     _make_folder(out, scanned=[path, train or path])
     threads = min(os.cpu_count() or 1, 8)
-    backbone = Backbone(BackboneSettings(), threads)
+    backbone = Backbone(BackboneSettings(model=Settings().backbone), threads)
     sample: dict[MediaFile, tuple[EncodedFrame, Size]] = {}
     failed: set[MediaFile] = set()
 

@@ -14,6 +14,7 @@ from rich.text import Text
 
 from nearplane.errors import InvalidInputError
 from nearplane.media.discovery import IGNORE_MARKER
+from nearplane.settings import Settings
 from nearplane.simulation import sources
 from nearplane.simulation.describing import describe_classes, describe_masks
 from nearplane.simulation.held_out import split
@@ -83,10 +84,10 @@ def read_labelled(
     if masks:
         drawn = sources.read_masks(path, masks)
         _prepare(out, set[str]().union(*drawn.values()), labels)
-        return describe_masks(drawn, BackboneSettings())
+        return describe_masks(drawn, BackboneSettings(model=Settings().backbone))
     classes = sources.read_class_folders(path) if path.is_dir() else sources.read_csv(path)
     _prepare(out, set[str]().union(*classes.values()), labels)
-    return describe_classes(classes, BackboneSettings(), out)
+    return describe_classes(classes, BackboneSettings(model=Settings().backbone), out)
 
 
 def choose_labels(

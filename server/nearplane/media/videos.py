@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -141,16 +142,21 @@ def _position(
 
 
 def _decoded(container: InputContainer, stream: VideoStream) -> Iterator[av.VideoFrame]:
-    reached_s = 0.0
-    # Every track is followed, since the duration is the longest track's.
-    for packet in container.demux():
-        if (stamp := packet.pts if packet.pts is not None else packet.dts) is not None:
-            reached_s = max(reached_s, float((stamp + (packet.duration or 0)) * packet.time_base))
+    for packet in _packets(container):
         if packet.stream is stream:
             try:
                 yield from stream.decode(packet)
             except av.InvalidDataError:
                 continue  # As players do: one damaged frame should not cost the rest.
+
+
+def _packets(container: InputContainer) -> Iterator["av.Packet[Any]"]:
+    """Every track's, since the duration is the longest track's. It raises if they end early."""
+    reached_s = 0.0
+    for packet in container.demux():
+        if (stamp := packet.pts if packet.pts is not None else packet.dts) is not None:
+            reached_s = max(reached_s, float((stamp + (packet.duration or 0)) * packet.time_base))
+        yield packet
     duration_s = (container.duration or 0) / av.time_base
     if 0 < reached_s < duration_s - _MISSING_END_S:
         raise UnreadableMediaError(
@@ -192,11 +198,6 @@ def is_cut_off(path: Path) -> bool:
     """Whether the file ends before its stated duration, or cannot be opened. Nothing is decoded."""
     try:
         with _opened(path) as (container, _):
-            ends = (
-                float((stamp + (packet.duration or 0)) * packet.time_base)
-                for packet in container.demux()
-                if (stamp := packet.pts if packet.pts is not None else packet.dts) is not None
-            )
-            return max(ends, default=0) < (container.duration or 0) / av.time_base - _MISSING_END_S
+            return not sum(packet.size for packet in _packets(container))
     except UnreadableMediaError:
         return True

@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useImperativeHandle, useRef, type Ref } from "react";
+import { useImperativeHandle, useRef, type Ref } from "react";
 import { api, call } from "../api/client";
 import type { Frame } from "../api/types";
 import { clamp } from "../geometry/points";
 import { Loaded } from "../ui/Notice";
+import { useVideoOf } from "../ui/useVideoOf";
 
 const AROUND_S = 2;
 const STEP_S = 0.2;
@@ -31,12 +32,8 @@ export function Clip({ frame, ref }: { frame: Frame; ref: Ref<ClipControls> }) {
 }
 
 function Player({ webm, frameAtS, ref }: { webm: Blob; frameAtS: number; ref: Ref<ClipControls> }) {
-  const video = useRef<HTMLVideoElement>(null);
+  const video = useVideoOf(webm);
   const offset = useRef<HTMLSpanElement>(null);
-  useEffect(() => {
-    const url = (video.current!.src = URL.createObjectURL(webm));
-    return () => URL.revokeObjectURL(url);
-  }, [webm]);
   useImperativeHandle(
     ref,
     () => ({

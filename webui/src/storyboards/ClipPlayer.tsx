@@ -1,10 +1,6 @@
-import { useEffect, useRef, type ComponentProps } from "react";
+import type { ComponentProps } from "react";
+import { useVideoOf } from "../ui/useVideoOf";
 
 export function ClipPlayer({ clip, ...rest }: { clip: Blob } & ComponentProps<"video">) {
-  const video = useRef<HTMLVideoElement>(null);
-  useEffect(() => {
-    const url = (video.current!.src = URL.createObjectURL(clip));
-    return () => URL.revokeObjectURL(url);
-  }, [clip]);
-  return <video ref={video} autoPlay muted controls playsInline {...rest} />;
+  return <video ref={useVideoOf(clip)} autoPlay muted controls playsInline {...rest} />;
 }

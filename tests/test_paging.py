@@ -131,7 +131,7 @@ def test_a_thumbnail_is_made_once_and_a_known_picture_is_not_read(served):
     store, client, _ = served
     pictures.save_picture(store, 1, 0, noise(0, (640, 480)))
     image, thumbnail = client.get("/frames/1/image"), client.get("/frames/1/thumbnail")
-    store.pictures.delete(pictures.picture_key(1, 0))
+    (store.picture_folder / pictures.picture_key(1, 0)).unlink()
     assert client.get("/frames/1/thumbnail").content == thumbnail.content != image.content
     known = {"If-None-Match": image.headers["etag"]}
     assert client.get("/frames/1/image", headers=known).status_code == 304

@@ -3,6 +3,7 @@
 The audit's reserve is never listed: its easiest positives would go to training, and bias the curve.
 """
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,12 +43,19 @@ def similar_frames(pool: Pool, example: Floats | int, count: int) -> tuple[Ints,
     return pool.frame_ids[best], likeness[best]
 
 
-def clusters(pool: Pool, count: int, shown: int = 12) -> list[Cluster]:
-    """At most `count` groups of frames that look alike, the largest first."""
+def clusters(
+    pool: Pool, count: int, shown: int = 12, lock: AbstractContextManager[object] | None = None
+) -> list[Cluster]:
+    """At most `count` groups of frames that look alike, the largest first.
+
+    The pool's `lock` is held only while its vectors are read, which is a small part of the time.
+    """
     import faiss  # Slow to load, and only this needs it.
 
-    sample = np.argsort(lottery(pool.frame_ids, salt=2))[:_CLUSTERED_FRAMES]
-    directions = unit_length(pool.looks(sample))
+    with lock or nullcontext():
+        sample = np.argsort(lottery(pool.frame_ids, salt=2))[:_CLUSTERED_FRAMES]
+        looks, reserve = pool.looks(sample), pool.derived(find_reserve).positions
+    directions = unit_length(looks)
     kmeans = faiss.Kmeans(
         directions.shape[1],
         min(count, len(sample)),
@@ -58,7 +66,7 @@ def clusters(pool: Pool, count: int, shown: int = 12) -> list[Cluster]:
     kmeans.train(directions)
     likeness = directions @ np.asarray(kmeans.centroids).T
     nearest = likeness.argmax(axis=1)
-    listed = ~np.isin(sample, pool.derived(find_reserve).positions)
+    listed = ~np.isin(sample, reserve)
     found = []
     for number in np.unique(nearest[listed]):
         members = np.flatnonzero((nearest == number) & listed)

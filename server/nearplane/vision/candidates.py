@@ -37,10 +37,19 @@ class Candidates:
     def mask(self, row: int, size: Size) -> Mask:
         """One candidate at full size, (height, width), with a smooth outline. Never empty."""
         soft = ndimage.gaussian_filter(self.masks[row] * np.float32(255), _SMOOTHING_PX)
-        scaled = Image.fromarray(soft.astype(np.uint8)).resize(size, Image.Resampling.BILINEAR)
+        image, mask = Image.fromarray(soft.astype(np.uint8)), np.zeros(size[::-1], bool, "F")
+        # Only the window that holds it is scaled. Columns come first, as in its run lengths.
+        scale = np.tile(np.divide(size, image.size), 2)
+        outward = np.array([-1, -1, 1, 1])
+        window = (np.add(image.getbbox() or (0, 0, 0, 0), outward) * scale + 2 * outward).astype(
+            int
+        )
+        left, top, right, bottom = window = window.clip(0, size * 2)
+        box = tuple((window / scale).clip(0, image.size * 2))
+        scaled = image.resize((right - left, bottom - top), Image.Resampling.BILINEAR, box)
         levels = np.asarray(scaled)
-        mask: Mask = levels > levels.max() // 2 if levels.any() else levels == 0
-        return mask
+        mask[top:bottom, left:right] = levels > levels.max() // 2
+        return mask if levels.any() else ~mask
 
     def overlaps(self, mask: Mask) -> tuple[Floats, Floats]:
         """Each candidate's IoU with a full-size mask, and the share of it inside that mask."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
+from cachetools import LRUCache
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import delete, select
@@ -71,7 +72,13 @@ def list_clusters(
 ) -> Page[Cluster]:
     """Groups of frames that look alike, the largest first."""
     with projects.hold(project_id, admin) as live:
-        groups = explore.clusters(_pool(live), count, shown)
+        pool = _pool(live)
+        known = pool.derived(_known_clusters)
+        groups = known.get((count, shown))
+    if groups is None:
+        groups = explore.clusters(pool, count, shown, live.lock)
+        with live.lock:
+            known[count, shown] = groups
     views = _frame_views(store, [frame_id for group in groups for frame_id in group.frame_ids])
     return Page(
         items=[
@@ -80,6 +87,10 @@ def list_clusters(
             if (frames := [views[frame_id] for frame_id in group.frame_ids if frame_id in views])
         ]
     )
+
+
+def _known_clusters(_pool: Pool) -> LRUCache[tuple[int, int], list[explore.Cluster]]:
+    return LRUCache(8)
 
 
 def _similar(

@@ -1,9 +1,10 @@
 """What the model says about frames."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 from sqlalchemy import select
@@ -92,12 +93,12 @@ def best_ids(pool: Pool, hyperplane: Hyperplane, count: int) -> list[int]:
 
 def to_predictions(session: Session, scored: Sequence[Scored]) -> list[Prediction]:
     """Leaves out frames that were removed after the index was built."""
-    rows = session.execute(
-        select(Frame, FrameRegions.candidates)
-        .outerjoin(FrameRegions)
+    rows: Iterable[Any] = session.connection().execute(  # Mapped objects take twice the time.
+        select(Frame.__table__, FrameRegions.candidates)
+        .outerjoin_from(Frame, FrameRegions)
         .where(Frame.id.in_({each.frame_id for each in scored}))
     )
-    found = {frame.id: (frame_view(frame), candidates) for frame, candidates in rows}
+    found = {row.id: (frame_view(row), row.candidates) for row in rows}
 
     @cache  # Many labels share a frame's few regions.
     def mask(frame_id: int, row: int) -> Mask | None:

@@ -36,14 +36,13 @@ from nearplane.worker.supervisor import supervised_worker
 
 _ONLY_ANNOTATIONS = (".json", ".xml", ".yaml", ".yml", ".data", ".names", ".csv", ".tsv", ".txt")
 _EXAMPLES_SHOWN = 5
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # A large import makes millions, and keeps them.
 
 
 def sort_paths(
     paths: Sequence[Path], options: ImportOptions, files: ExitStack
 ) -> tuple[list[Path], list[Contents]]:
     """The paths that hold no annotations, and the contents of those that do."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     media, annotated = [], []
     for path in paths:
         contents = None
@@ -174,6 +173,11 @@ def _show(report: ImportReport) -> None:
         console.print(f"New labels: {', '.join(report.new_labels)}")
     show_remarks(console, "Left out", report.unmatched)
     show_remarks(console, "Note", report.notes)
+
+
+def collect_seldom() -> None:
+    """A large import or export keeps millions of objects, and each full collection visits all."""
+    gc.set_threshold(200_000)
 
 
 def show_remarks(console: Console, heading: str, remarks: Sequence[Remark]) -> None:

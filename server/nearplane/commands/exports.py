@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from nearplane.commands import targets
-from nearplane.commands.annotations import show_remarks
+from nearplane.commands.annotations import collect_seldom, show_remarks
 from nearplane.commands.progress import plain_console
 from nearplane.errors import InvalidInputError
 from nearplane.exchange.exporting import is_zip, start_export
@@ -20,6 +20,7 @@ def export(
 ) -> None:
     if out is None and is_zip(options) and sys.stdout.isatty():
         raise InvalidInputError("This export is a zip. Name a file for it with --out.")
+    collect_seldom()
     store = open_store(settings)
     started = start_export(store, _project_id(store, project_name), options)
     if out is None:

@@ -85,33 +85,24 @@ class Bundle:
             if not member.is_dir():
                 self.add(member.filename, partial(read_whole, archive, member), member.file_size)
 
-    def add_archive(
-        self, name: str, content: IO[bytes], files: ExitStack, limit_mb: float = math.inf
-    ) -> None:
-        """`limit_mb` is for a tar, which has to be unpacked even to be listed."""
-        with reading(name):
-            if name.lower().endswith(".zip"):
-                archive = zipfile.ZipFile(content)
-                members = [
-                    (each.filename, partial(archive.read, each), each.file_size)
-                    for each in archive.infolist()
-                    if not each.is_dir()
-                ]
-            else:
-                tar = Tar(content, files, limit_mb)
-                members = [
-                    (readable_name(each.name), partial(tar.read, each), each.size)
-                    for each in tar.members
-                ]
-        for member in sorted(members, key=lambda member: member[0]):
-            self.add(*member)
-
     def add(
         self, name: str, read: Callable[[], bytes], size: int, path: Path | None = None
     ) -> None:
         parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".", "..")]
         if parts and not any(map(is_stray, parts)):
             self.files.append(File("/".join(parts), read, size, path))
+
+    def add_archive(
+        self, name: str, content: IO[bytes], files: ExitStack, limit_mb: float = math.inf
+    ) -> None:
+        """`limit_mb` is for a tar, which has to be unpacked even to be listed."""
+        with reading(name):
+            if name.lower().endswith(".zip"):
+                self.add_zip(zipfile.ZipFile(content))
+                return
+            tar = Tar(content, files, limit_mb)
+        for member in sorted(tar.members, key=lambda member: member.name):
+            self.add(readable_name(member.name), partial(tar.read, member), member.size)
 
 
 @contextmanager

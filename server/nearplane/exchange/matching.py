@@ -63,14 +63,16 @@ class Names(Generic[Item]):
         self._items = items
 
     def find(self, names: Sequence[str], in_any_folder: bool) -> tuple[list[Item], Rank]:
+        if not self._items:
+            return [], ()
         for place, name in enumerate(names):
             if name in self._items:
                 return [self._items[name]], (0, place, -1)
             # The folders of an absolute path are another machine's.
             loosely = in_any_folder or bool(_ABSOLUTE.match(name))
-            found, distance = self._with_suffix.find(_parts(name), loosely)
+            found, distance = self._with_suffix.find(parts := _parts(name), loosely)
             if not (found or media_kind(name)):
-                found, distance = self._without_suffix.find(_parts(name), loosely)
+                found, distance = self._without_suffix.find(parts, loosely)
             if found:
                 return found, (0, place, distance)
         for place, name in enumerate(names):  # The pictures were converted since.

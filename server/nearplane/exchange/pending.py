@@ -5,7 +5,6 @@ then on they are stored part by part, by whoever began it or else by the worker.
 """
 
 import time
-import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import groupby, islice
@@ -23,7 +22,8 @@ from nearplane.exchange.schemas import ImportReport
 from nearplane.exchange.storing import Said, store_answers, store_seeds
 from nearplane.exchange.tables import AnnotationImport, PendingPart
 from nearplane.labeling.verdicts import settle
-from nearplane.media.tables import Frame, ImportJob
+from nearplane.media.service import new_job
+from nearplane.media.tables import Frame
 from nearplane.projects.service import lock_project
 from nearplane.projects.tables import Project
 from nearplane.store import Store
@@ -145,21 +145,10 @@ def _store_part(session: Session, project: Project, part: PendingPart, rows: lis
 
 def _finished_job(session: Session, record: AnnotationImport, report: ImportReport) -> int:
     """It lists the import beside those of media, where webhooks find it too."""
-    job = ImportJob(
-        project_id=record.project_id,
-        title=f"{report.purpose.capitalize()} from {record.title}",
-        paths=[],
-        confined=False,
-        video_fps=1,
-        state="done",
-        workflow_id=uuid.uuid4().hex,
-        stage="Done",
-        frames_expected=report.matched,
-        frames_done=report.matched,
-        finished_at=time.time(),
-    )
-    session.add(job)
-    session.flush()
+    title = f"{report.purpose.capitalize()} from {record.title}"
+    job = new_job(session, record.project_id, title, video_fps=1)
+    job.state, job.stage, job.finished_at = "done", "Done", time.time()
+    job.frames_expected = job.frames_done = report.matched
     return job.id
 
 

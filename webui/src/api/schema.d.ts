@@ -1501,7 +1501,7 @@ export interface paths {
         };
         /**
          * List Gallery
-         * @description The frames that match, with their verdicts and scores. A cursor is a place among them.
+         * @description The frames that match, with their verdicts and scores. `next_cursor` keeps their order.
          */
         get: operations["list_gallery"];
         put?: never;
@@ -1917,7 +1917,7 @@ export interface paths {
         /**
          * Import Annotations
          * @description Imports another tool's labels for frames that the project has, and replies when they are
-         *     stored. Send one file, a zip, or files whose names hold their folders.
+         *     stored. Send one file, a zip or tar, or files whose names hold their folders.
          */
         post: operations["import_annotations"];
         delete?: never;
@@ -7565,7 +7565,7 @@ export interface operations {
                 similar_to?: number | null;
                 /** @description Pages with the same text keep one order */
                 snapshot?: string | null;
-                /** @description How many to pass over */
+                /** @description The `next_cursor` of the page before, or how many frames to pass over */
                 cursor?: string | null;
                 limit?: number;
             };

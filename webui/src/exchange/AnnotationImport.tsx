@@ -59,7 +59,12 @@ export function AnnotationImport() {
     >
       <Form verb="Import annotations" onSubmit={send}>
         <div className="row wrap">
-          <FileButton takes="files" tip="Annotation files, or a zip" icon={FileUp} onPick={pick}>
+          <FileButton
+            takes="files"
+            tip="Annotation files, a zip or a tar"
+            icon={FileUp}
+            onPick={pick}
+          >
             Choose files
           </FileButton>
           <FileButton takes="folder" tip="A whole labelled set" icon={FolderUp} onPick={pick}>

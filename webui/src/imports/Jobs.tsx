@@ -111,7 +111,7 @@ function JobRow({ job }: { job: Job }) {
   });
   const running = job.state === "queued" || job.state === "running";
   const outcome = [
-    `${counted(job.frames_done, "frame")} from ${counted(job.files, "file")}`,
+    counted(job.frames_done, "frame") + (job.files ? ` from ${counted(job.files, "file")}` : ""),
     job.known_files && `${formatCount(job.known_files)} already here`,
     job.failed_files && `${formatCount(job.failed_files)} unreadable`,
   ];

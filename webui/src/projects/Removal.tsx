@@ -28,7 +28,7 @@ export function reportRemoved({ frames, answers }: { frames: number; answers: nu
 }
 
 export function Removal() {
-  const { id, name, counts, answers } = useProject();
+  const { id, name, counts } = useProject();
   const navigate = useNavigate();
   const videos = useQuery(videosQuery(id)).data ?? [];
   async function removeVideo(source_id: number): Promise<void> {
@@ -75,7 +75,7 @@ export function Removal() {
             children: "Remove project",
           }}
           title={`Remove ${name}?`}
-          description={`Its ${counted(counts.frames, "frame")}, ${counted(answers, "answer")}, models and payment records will go. ${FOR_GOOD}`}
+          description={`Its ${counted(counts.frames, "frame")} (${formatCount(counts.labeled)} labelled), answers, models and payment records will go. ${FOR_GOOD}`}
           verb="Remove for good"
           variant="destructive"
           onSubmit={removeProject}

@@ -108,7 +108,7 @@ def _classes(document: Document, in_voc: bool) -> Classes:
 
 
 def _shapes(file: File, maps: Maps, classes: Classes, in_voc: bool, size: Size) -> Iterator[Shape]:
-    image = _opened(file, size)
+    image = _opened(content := file.bytes(), size)
     # Most of a map is background. In colour, that need not be black.
     if (window := image.getbbox() if len(image.getbands()) == 1 else (0, 0, *size)) is None:
         return
@@ -116,8 +116,9 @@ def _shapes(file: File, maps: Maps, classes: Classes, in_voc: bool, size: Size) 
         if (white := _white(image.crop(window))).any():
             yield Shape(next(iter(classes.names.values())), pasted_mask(white, *window[:2], size))
         return
-    kinds = _values(image.crop(window), classes.colours)
-    owners = _values(_opened(maps.objects, size).crop(window), {}) if maps.objects else kinds
+    owners = kinds = _values(image.crop(window), classes.colours)
+    if maps.objects and (other := maps.objects.bytes()) != content:
+        owners = _values(_opened(other, size).crop(window), {})
     runs = runs_of(kinds, owners, *window[:2], size)
     if VOID not in classes.names and (is_void := runs.kinds == VOID).any():
         if not in_voc and is_void.all():
@@ -132,7 +133,8 @@ def _shapes(file: File, maps: Maps, classes: Classes, in_voc: bool, size: Size) 
     if maps.objects:
         for number in sorted({*_present(runs.owners), *maps.covered}):
             if number in maps.covered:  # Its pixels hold its class.
-                whole = _values(_opened(maps.covered[number], size).crop(window), classes.colours)
+                covered = _opened(maps.covered[number].bytes(), size)
+                whole = _values(covered.crop(window), classes.colours)
                 yield shape(int(whole.max()), pasted_mask(whole > 0, *window[:2], size))
             else:
                 own = runs.owners == number
@@ -143,8 +145,8 @@ def _shapes(file: File, maps: Maps, classes: Classes, in_voc: bool, size: Size) 
         yield shape(kind, runs.mask(runs.kinds == kind, size))
 
 
-def _opened(file: File, size: Size) -> Image.Image:
-    if (image := open_png(file.bytes(), size)).size != size:
+def _opened(content: bytes, size: Size) -> Image.Image:
+    if (image := open_png(content, size)).size != size:
         raise size_mismatch(Size(*image.size), size)
     return image
 

@@ -180,3 +180,21 @@ def test_a_key_repeats_a_reply_only_to_its_own_token(server, api, new_project, n
         (first,) = set(threads.map(lease, [api] * 5))
     assert lease(new_annotator(project_id)) != first
     assert httpx.post(f"{server.url}/api/v1{path}", json={}, headers=key).status_code == 401
+
+
+def test_annotations_go_in_from_a_folder_and_a_snapshot_outlasts_them(
+    client, new_project, tmp_path
+):
+    project = client.project(new_project(2, labels=["cup"]))
+    (tmp_path / "set/labels").mkdir(parents=True)
+    (tmp_path / "set/labels/0.txt").write_text("1 0.5 0.5 0.5 0.5")
+    (tmp_path / "set/labels/9.txt").write_text("")
+    project.take_snapshot("before")
+    report = project.import_annotations(tmp_path / "set", label=["cup", "pan"])
+    assert (report.matched, report.new_labels) == (1, ["pan"])
+    assert report.unmatched[0].examples == ["labels/9.txt"]
+    now, before = (
+        json.loads(project.export(tmp_path / "out.json", **options).read_text())["images"]
+        for options in ({}, {"snapshot": "before"})
+    )
+    assert ([image["file_name"] for image in now], before) == (["0.jpg"], [])

@@ -2,7 +2,7 @@
 
 from nearplane.client.connection import ApiError
 from nearplane.client.projects import Client, Project
-from nearplane.client.replies import Curve, CurvePoint, Frame, Prediction, Status
+from nearplane.client.replies import Curve, CurvePoint, Frame, ImportReport, Prediction, Status
 from nearplane.client.tasks import Object, Task
 from nearplane.client.uploads import Progress, Uploaded
 from nearplane.errors import NearplaneError
@@ -14,6 +14,7 @@ __all__ = [
     "Curve",
     "CurvePoint",
     "Frame",
+    "ImportReport",
     "NearplaneError",
     "Object",
     "Prediction",

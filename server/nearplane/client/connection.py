@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 _PASSING_STATUSES = {408, 429, 502, 503, 504}
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.25, 5
 # The first three go by their idempotency key. The rest change nothing the second time.
-_REPEATABLE_POST = re.compile(r"/(projects|batches|media|predict|skip|release|renew)$")
+_REPEATABLE_POST = re.compile(r"/(projects|batches|media|annotations|predict|skip|release|renew)$")
 _THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 

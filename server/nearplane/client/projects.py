@@ -10,12 +10,13 @@ from typing import Any, Self
 
 from nearplane.client import uploads
 from nearplane.client.connection import Connection
-from nearplane.client.replies import Curve, Prediction, Status, Unit
+from nearplane.client.replies import Curve, ImportReport, Prediction, Status, Unit
 from nearplane.client.tasks import Task
 from nearplane.errors import NearplaneError, NotFoundError
 from nearplane.names import name_key
 
 AnyPath = str | os.PathLike[str]
+Option = str | float | bool | list[str]
 
 _log = logging.getLogger("nearplane.client")
 _POLL_S, _WAITING_POLL_S = 0.1, 1
@@ -151,7 +152,19 @@ class Project:
             for each in uploads.send_files(self._connection, path, part, params=query)["items"]
         ]
 
-    def export(self, path: AnyPath, format: str = "coco", **options: str | float | bool) -> Path:
+    def import_annotations(self, path: AnyPath, **options: Option) -> ImportReport:
+        """Sends another tool's labels for frames that are uploaded: a file, an archive or a folder.
+        `options` are those of the REST call."""
+        with uploads.as_one_file(Path(path)) as file:
+            to = f"{self._path}/annotations"
+            reply = uploads.send_files(self._connection, to, [file], params=options)
+        return ImportReport.model_validate(reply)
+
+    def take_snapshot(self, name: str) -> None:
+        """Keeps the labels as they are now, for `export(path, snapshot=name)`."""
+        self._connection.call("POST", f"{self._path}/snapshots", {"name": name})
+
+    def export(self, path: AnyPath, format: str = "coco", **options: Option) -> Path:
         """Streams people's labels to a file. `options` are those of the REST call."""
         query = {"format": format, **options}
         return self._connection.download(f"{self._path}/export", Path(path), query)

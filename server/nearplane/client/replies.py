@@ -32,6 +32,24 @@ class Counts(Reply):
     failed: int
 
 
+class Remark(Reply):
+    reason: str
+    count: int
+    examples: list[str]
+
+
+class ImportReport(Reply):
+    format: str
+    listed: int
+    matched: int
+    empty: int
+    unchanged: int
+    objects: int
+    new_labels: list[str]
+    unmatched: list[Remark]
+    notes: list[Remark]
+
+
 class Status(Reply):
     id: int
     name: str

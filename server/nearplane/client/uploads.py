@@ -1,9 +1,12 @@
 """Sends files a few megabytes at a time, so that a broken connection loses little."""
 
 import random
+import re
+import tempfile
 import time
+import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
@@ -17,6 +20,9 @@ from nearplane.media.discovery import MediaFile, find_media
 _BYTES_AT_ONCE = 25_000_000
 _FILES_AT_ONCE = 1000
 _POLL_S = 0.25
+_ANNOTATION_FILE = re.compile(
+    r".*\.(jsonl?|xml|txt|[ct]sv|ya?ml|names)|(?!(.*/)?(jpeg)?images/).*\.png", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,26 @@ def media_files(paths: Iterable[Path]) -> list[MediaFile]:
             raise InvalidInputError(f"{path} holds no images or videos")
         files += found
     return files
+
+
+@contextmanager
+def as_one_file(path: Path) -> Iterator[MediaFile]:
+    """A folder of annotations goes as a zip, without its pictures."""
+    if not path.exists():
+        raise NotFoundError(f"{path} does not exist")
+    if not path.is_dir():
+        yield MediaFile(path, path.name, "image")
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        title = path.resolve().name
+        with zipfile.ZipFile(packed := Path(scratch, f"{title}.zip"), "w") as archive:
+            for file in sorted(path.rglob("*")):
+                name = file.relative_to(path).as_posix()
+                if file.is_file() and _ANNOTATION_FILE.fullmatch(name):
+                    # A folder that is itself called `masks` says what its PNG files are.
+                    below = f"{title}/" * (title.lower() == "masks") + name
+                    archive.writestr(below, file.read_bytes())
+        yield MediaFile(packed, packed.name, "image")
 
 
 def send_files(

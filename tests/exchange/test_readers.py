@@ -122,6 +122,21 @@ def test_yolo_names_its_classes_from_a_list_and_an_empty_file_is_a_negative(make
     assert pixels(polygon) == block(0, 0, 10, 5).tolist()
 
 
+def test_a_csv_box_may_have_decimal_commas_and_is_never_guessed(make):
+    rows = ["a.jpg;cup;1,5;2;3;4", "b.jpg;cup;;2;3;4", "c.jpg;cup;1,234;2;3;4", "d.jpg;cup;;;20;10"]
+    project = make([row[:5] for row in rows])
+    report = project.take({"x.csv": "\n".join(["file_name;label;x;y;width;height", *rows])})
+    boxes = {name: own[0]["bbox"] for name, own in project.found().items()}
+    assert boxes == {"a.jpg": [1.5, 2, 3, 4], "d.jpg": [0, 0, 20, 10]}
+    blank, doubtful = (remark.reason for remark in report.unmatched)
+    assert ("not a number" in blank, "thousands" in doubtful) == (True, True)
+
+
+def test_a_coco_category_without_a_name_makes_no_label(make):
+    (project := make()).take({"x.json": coco({"a.jpg": [ring()]}, ["cup", None])})
+    assert project.labels() == ["cup"]
+
+
 def test_voc_gives_boxes_their_masks_and_leaves_the_void_out(make):
     corners = "<xmin>2</xmin><ymin>1</ymin><xmax>6</xmax><ymax>4</ymax>"
     cat = block(2, 1, 6, 4)

@@ -29,6 +29,9 @@ def test_the_gallery_the_leases_and_the_threshold(api, new_project, new_annotato
     assert (shown(state="positive"), shown(state="empty")) == ([first[0]], [first[1]])
     assert set(shown(person=person.user["id"])) == set(shown(state="labeled")) == set(first)
     assert len(shown(state="unlabeled")) == len(photo_files) - 2
+    first_page = api.call("GET", f"{base}/gallery", params={"limit": 3, "snapshot": "one"})
+    assert api.get(f"{base}/gallery?cursor={first_page['next_cursor']}").json()["total"] > 3
+    assert shown(snapshot="one", cursor="999999999") == []
     assert shown(source=everything["cat/000.jpg"]["source_id"]) == [first[0]]
     scores = [item["score"] for item in gallery(order="highest")]
     assert scores == sorted(scores, reverse=True)

@@ -73,6 +73,12 @@ def test_every_source_feeds_a_live_pool_that_learns_from_own_vectors(served, tmp
     assert ran.returncode == 0, ran.stderr
     assert "wait for a vector with their name: 1, such as '99.jpg'" in ran.stdout
     assert wait_for_ready(30)["counts"] == {"frames": 31, "ready": 30, "labeled": 16, "failed": 0}
+    (tmp_path / "labels.csv").write_text("file_name,label\ncat 0.jpg,even")
+    assert run_cli("import", tmp_path / "labels.csv", "--data", server.data).returncode == 0
+    images = api.call("GET", "/projects/1/export")["images"]
+    (credit,) = (image["credit"] for image in images if image["file_name"] == "cat 0.jpg")
+    told = (credit["author"], credit["licence"], credit["source_url"])
+    assert told == ("Studio 1 & others", "CC BY-SA 4.0", f"{site.url}/wiki/1")
 
     api.wait_for_training(1)
     scores = {

@@ -167,6 +167,10 @@ def cause_of(error: Exception) -> str:
             return f"It is not UTF-8 text (see byte {error.start:,}). Save it as UTF-8."
         case json.JSONDecodeError():
             return f"It is not valid JSON: {error}"
+        case ValueError() | TypeError() if "float" in str(error):
+            return "A coordinate or a size is not a number"
+        case yaml.YAMLError():
+            return f"It is not valid YAML: {' '.join(str(error).split())}"
         case ElementTree.ParseError():
             return f"It is not valid XML: {error}"
         case _ if isinstance(error, (zipfile.BadZipFile, zlib.error, EOFError, *_DAMAGED_TAR)):

@@ -45,7 +45,7 @@ def label_names(document: Document) -> dict[str, str]:
             try:
                 names.setdefault(name_key(label), _NAME.validate_python(label))
             except ValidationError as error:
-                cause = error.errors()[0]["msg"]
+                cause = error.errors()[0]["msg"].removeprefix("Value error, ")
                 raise InvalidInputError(f"The label {label[:60]!r} is refused: {cause}") from None
     return names
 

@@ -15,7 +15,7 @@ from nearplane.exchange.records import Document, Picture, Shape, Size, stated_si
 
 
 def read(document: Document, file: File, coco: Any) -> None:
-    labels = {str(each["id"]): str(each["name"]) for each in coco["categories"]}
+    labels = {str(each["id"]): _name(each) for each in coco["categories"]}
     if len(labels) < len(coco["categories"]):
         raise InvalidInputError("Two categories have the same id")
     document.declare(labels.values())
@@ -44,6 +44,10 @@ def read(document: Document, file: File, coco: Any) -> None:
         )
     for image_id in by_image:
         document.notes.add("Annotations of an image that the file does not list", f"id {image_id}")
+
+
+def _name(category: dict[str, Any]) -> str:
+    return "" if category["name"] is None else str(category["name"])
 
 
 def _shapes(annotations: list[Any], labels: dict[str, str], size: Size) -> Iterator[Shape]:

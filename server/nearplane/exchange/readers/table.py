@@ -35,6 +35,8 @@ _TRUTHS: dict[object, bool] = dict.fromkeys((1, "yes", "y", "true", "x"), True)
 _TRUTHS |= dict.fromkeys((0, "no", "n", "false"), False)
 _NO_VALUE = ("", "n/a", "na", "#n/a", "null", "nan", "-")
 _LINES_BEFORE_HEADER = 20
+_CORNERS, _BOX = ("xmin", "ymin", "xmax", "ymax"), ("x", "y", "width", "height")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 def is_table(text: str) -> bool:
@@ -57,8 +59,8 @@ def read(document: Document, file: File) -> None:
     if column is None:
         columns = {name: name for name in header if _is_yes_or_no(every, name)}
         for name in header:
-            if name not in columns and name != _column(header, _FILE_COLUMNS):
-                document.notes.add("A column that holds more than yes and no is not read", name)
+            if name and name not in columns and name != _column(header, _FILE_COLUMNS):
+                document.notes.add("A column that is not one of yes and no is not read", name)
         _read_columns(document, rows, columns)
     elif document.only_label and _is_yes_or_no(every, column):
         _read_columns(document, rows, {column: document.only_label})
@@ -116,14 +118,28 @@ def _read_rows(document: Document, rows: Rows, column: str) -> None:
 def _shapes(found: list[tuple[str, Row]], _size: Size) -> Iterator[Shape]:
     seen = set()
     for label, row in found:
-        box = None
-        if row.get("xmin"):
-            box = corner_box(*(float(row[key]) for key in ("xmin", "ymin", "xmax", "ymax")))
-        elif row.get("x"):
-            box = [float(row[key]) for key in ("x", "y", "width", "height")]
+        box = _box(row)
         if box or name_key(label) not in seen:
             yield Shape(label, box=box, details=row)
         seen.add(name_key(label))
+
+
+def _box(row: Row) -> list[float] | None:
+    for keys in (_CORNERS, _BOX):
+        # Beside corners, or without a place, a width and a height are the picture's.
+        if any(row.get(key) for key in keys if key not in _BOX[2:]):
+            values = [_pixels(key, row.get(key, "")) for key in keys]
+            return values if keys == _BOX else corner_box(*values)
+    return None
+
+
+def _pixels(column: str, cell: str) -> float:
+    """Spreadsheets in much of the world write a decimal comma."""
+    if _THOUSANDS.fullmatch(cell):
+        raise InvalidInputError(f"Its `{column}` has a comma that may mark thousands or decimals")
+    if (number := number_in(cell.replace(",", "."))) is None:
+        raise InvalidInputError(f"It has a box whose `{column}` is not a number")
+    return number
 
 
 def _key(column: str) -> str:

@@ -28,16 +28,6 @@ def decode(rle: Rle) -> NDArray[np.bool_]:
     return np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(width, height).T
 
 
-def cropped(rle: Rle) -> tuple[NDArray[np.bool_], int, int]:
-    """The pixels of its bounding box, with that box's left and top. It must not be empty."""
-    left, top, width, height = map(int, bounding_box(rle))
-    columns, rows = np.divmod(edges(rle), rle["size"][0])
-    # An edge at the foot of a column may be written as the top of the next.
-    places = (columns - left) * height + np.clip(rows - top, 0, height)
-    runs = np.diff(np.concatenate([[0], places, [width * height]]))
-    return np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(width, height).T, left, top
-
-
 def checked(rle: Rle, width: int, height: int, *, may_be_empty: bool = False) -> Rle:
     """The mask in its shortest spelling, if it is a mask of a frame of this size."""
     if rle["size"] != [height, width]:

@@ -1,11 +1,11 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { Download, ScanSearch } from "lucide-react";
+import { ScanSearch } from "lucide-react";
 import { useState } from "react";
 import { api, ApiError, call, inProject } from "../api/client";
 import type { Frame } from "../api/types";
 import { useLiveRefetch } from "../api/useLiveRefetch";
+import { ModelDownloads } from "../exchange/ModelDownloads";
 import { useProject } from "../projects/project";
-import { LinkButton } from "../ui/Button";
 import { FrameDialog } from "../ui/FrameDialog";
 import { MaskOverlay, Thumbnail } from "../ui/Frames";
 import { LabelPicker } from "../ui/LabelPicker";
@@ -42,28 +42,7 @@ export function BestFinds({
   const tools = (
     <>
       {labels.length > 1 && <LabelPicker labels={labels} value={label} onChange={onLabel} />}
-      {!noModel && (
-        <LinkButton
-          to={`/api/v1/projects/${id}/predictions/export?${new URLSearchParams({ label })}`}
-          reloadDocument
-          download
-          tip="Download a score for every frame in the pool, as JSON Lines"
-          icon={Download}
-        >
-          Predictions
-        </LinkButton>
-      )}
-      {!noModel && (
-        <LinkButton
-          to={`/api/v1/projects/${id}/model`}
-          reloadDocument
-          download
-          tip="Download the model, to use with nearplane predict"
-          icon={Download}
-        >
-          Model
-        </LinkButton>
-      )}
+      {!noModel && <ModelDownloads label={label} />}
     </>
   );
   return (

@@ -48,7 +48,12 @@ export function ImportPage() {
     </label>
   );
   return (
-    <Page narrow title="Import" text="The same file is taken only once." tools={rateField}>
+    <Page
+      narrow
+      title="Import"
+      text="The same file is taken only once. Labels come in under Formats."
+      tools={rateField}
+    >
       <div className="drop-zone" data-dragging={dragging}>
         <Notice
           icon={UploadIcon}

@@ -1,17 +1,16 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { BookOpen, Copy, KeyRound, Plus, Trash2 } from "lucide-react";
+import { useQuery } from "@tanstack/react-query";
+import { BookOpen, KeyRound, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { allPages, api, call } from "../api/client";
 import { refresh } from "../api/queryClient";
 import type { Token } from "../api/types";
 import { useSignedIn } from "../session/signedIn";
 import { Button, LinkButton } from "../ui/Button";
-import { Dialog } from "../ui/Dialog";
 import { Field, FormDialog, type FormValues } from "../ui/Form";
 import { formatDate } from "../ui/format";
 import { Loaded, Notice } from "../ui/Notice";
+import { SecretDialog } from "../ui/SecretDialog";
 import { Page } from "../ui/Section";
-import { toast } from "../ui/Toast";
 import { usersQuery } from "./users";
 
 export function TokensPage() {
@@ -87,38 +86,15 @@ export function TokensPage() {
           </label>
         </FormDialog>
       )}
-      {secret && <Secret secret={secret} onClose={() => setSecret(undefined)} />}
-    </Page>
-  );
-}
-
-function Secret({ secret, onClose }: { secret: string; onClose: () => void }) {
-  const copy = useMutation({
-    mutationFn: () => navigator.clipboard.writeText(secret),
-    onSuccess: () => toast("Token copied."),
-  });
-  return (
-    <Dialog title="Copy your token now" description="It will not be shown again." onClose={onClose}>
-      <Field
-        label="Token"
-        value={secret}
-        hint="Send it in the header Authorization: Bearer TOKEN."
-        readOnly
-        autoFocus
-        onFocus={(event) => event.target.select()}
-      />
-      {/* A page served over plain HTTP has no clipboard; the text is selected instead. */}
-      {isSecureContext && (
-        <Button
-          tip="Copy to the clipboard"
-          icon={Copy}
-          variant="primary"
-          onClick={() => copy.mutate()}
-        >
-          Copy
-        </Button>
+      {secret && (
+        <SecretDialog
+          label="Token"
+          hint="Send it in the header Authorization: Bearer TOKEN."
+          secret={secret}
+          onClose={() => setSecret(undefined)}
+        />
       )}
-    </Dialog>
+    </Page>
   );
 }
 

@@ -2,8 +2,6 @@ import { useState } from "react";
 import { api, call, inProject } from "../api/client";
 import { refresh } from "../api/queryClient";
 import { useProject } from "../projects/project";
-import { CopyButton } from "../ui/CopyButton";
-import { Dialog } from "../ui/Dialog";
 import { Choice, Field, FormDialog, type FormValues } from "../ui/Form";
 import { EVENT_TEXT, type WebhookEvent } from "./api";
 
@@ -61,28 +59,5 @@ export function NewWebhook({ onCreated, onClose }: Props) {
         />
       )}
     </FormDialog>
-  );
-}
-
-export function Secret({ secret, onClose }: { secret: string; onClose: () => void }) {
-  return (
-    <Dialog
-      holdsInput
-      title="Copy the signing secret now"
-      description="It will not be shown again."
-      onClose={onClose}
-    >
-      <Field
-        label="Secret"
-        value={secret}
-        hint="Check each request with nearplane.client.verify_webhook, or any Standard Webhooks library."
-        readOnly
-        autoFocus
-        onFocus={(event) => event.target.select()}
-      />
-      <div className="row form-buttons">
-        <CopyButton text={secret} what="the secret" />
-      </div>
-    </Dialog>
   );
 }

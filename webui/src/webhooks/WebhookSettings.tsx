@@ -7,10 +7,11 @@ import { useProject } from "../projects/project";
 import { Button } from "../ui/Button";
 import { DialogButton } from "../ui/DialogButton";
 import { Loaded } from "../ui/Notice";
+import { SecretDialog } from "../ui/SecretDialog";
 import { Card } from "../ui/Section";
 import { EVENT_TEXT, REFRESH_MS, type Webhook } from "./api";
 import { Deliveries, DeliveryBadge } from "./Deliveries";
-import { NewWebhook, Secret } from "./NewWebhook";
+import { NewWebhook } from "./NewWebhook";
 
 export function WebhookSettings() {
   const { id } = useProject();
@@ -49,7 +50,14 @@ export function WebhookSettings() {
         }
       </Loaded>
       {adding && <NewWebhook onCreated={setSecret} onClose={() => setAdding(false)} />}
-      {secret && <Secret secret={secret} onClose={() => setSecret(undefined)} />}
+      {secret && (
+        <SecretDialog
+          label="Secret"
+          hint="Check each request with nearplane.client.verify_webhook, or any Standard Webhooks library."
+          secret={secret}
+          onClose={() => setSecret(undefined)}
+        />
+      )}
     </Card>
   );
 }

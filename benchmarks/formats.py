@@ -1,6 +1,6 @@
 """Imports and exports many answers through the command line, with time and peak memory.
 
-    python -m benchmarks.formats [--answers N] [--formats NAME...] [--back]
+    python -m benchmarks.formats [--answers N] [--formats NAME...] [--back NAME...]
 
 Each answer is one mask, an ellipse 60 to 240 pixels across, on a 640 x 480 frame without a picture.
 """
@@ -13,7 +13,9 @@ import sys
 import tempfile
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -26,7 +28,7 @@ from nearplane.exchange.geometry import ellipse_mask
 from nearplane.exchange.records import Size
 from nearplane.media.tables import Frame, ImportJob, Source
 from nearplane.projects.schemas import NewProject
-from nearplane.projects.service import create_project
+from nearplane.projects.service import create_project, lock_project
 from nearplane.settings import Settings
 from nearplane.store import Store, open_store
 
@@ -99,11 +101,28 @@ def run(what: str, *arguments: object) -> None:
     print(f"| {what} | {wall_s:.1f} s | {cpu_s:.1f} s | {peak_mb:.0f} MB |", flush=True)
 
 
+def report_waits(store: Store, importing: Callable[[], None]) -> None:
+    """How long another process waits to write, as an annotator's answer would."""
+    ms = []
+    with ThreadPoolExecutor(1) as threads:
+        work = threads.submit(importing)
+        while not work.done():
+            time.sleep(0.05)
+            started = time.perf_counter()
+            with store.database.write() as session:
+                lock_project(session, 1)
+            ms.append(1000 * (time.perf_counter() - started))
+        work.result()
+    print(
+        f"\nThat writer waited {np.quantile(ms, 0.95):.0f} ms (95%) and {max(ms):.0f} ms at most."
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--answers", type=int, default=100_000)
     parser.add_argument("--formats", nargs="*", default=get_args(ExportFormat))
-    parser.add_argument("--back", action="store_true", help="also import each export")
+    parser.add_argument("--back", nargs="*", default=[], help="the exports to import again")
     arguments = parser.parse_args()
     names = [f"{n // 1000}/{n:06d}.jpg" for n in range(arguments.answers)]
     with tempfile.TemporaryDirectory() as name:
@@ -120,10 +139,13 @@ def main() -> None:
         for format in arguments.formats:
             out = folder / f"{format}.{ {'coco': 'json', 'csv': 'csv'}.get(format, 'zip') }"
             run(f"Export `{format}`", "export", "--format", format, "--out", out, *data)
-            if arguments.back and format not in ("coco", "jsonl"):
+            if format in arguments.back:
                 run(f"Import `{format}`", "import", out, *empty_project(format))
         run("Take a snapshot", "snapshot", "one", *data)
         run("Export it as COCO", "export", "--snapshot", "one", "--out", folder / "one", *data)
+        again = ("Import COCO beside a writer", "import", folder / "given.json")
+        importing = partial(run, *again, *empty_project("shared"))
+        report_waits(open_store(Settings(data=folder / "shared")), importing)
 
 
 if __name__ == "__main__":

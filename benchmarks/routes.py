@@ -61,9 +61,8 @@ def add_pictures(store: Store) -> None:
     with store.database.read() as session:
         places = session.execute(select(Frame.source_id, Frame.index_in_source)).all()
     for number, place in enumerate(places):
-        (path := store.settings.data / "pictures" / picture_key(*place)).parent.mkdir(
-            parents=True, exist_ok=True
-        )
+        path = store.picture_folder / picture_key(*place)
+        path.parent.mkdir(parents=True, exist_ok=True)
         if number % 10_000 == 0:
             (original := path).write_bytes(noise(number, SIZE))
         else:

@@ -6,6 +6,7 @@ import type { Frame } from "../api/types";
 import { useLiveRefetch } from "../api/useLiveRefetch";
 import { ModelDownloads } from "../exchange/ModelDownloads";
 import { useProject } from "../projects/project";
+import { LinkButton } from "../ui/Button";
 import { FrameDialog } from "../ui/FrameDialog";
 import { MaskOverlay, Thumbnail } from "../ui/Frames";
 import { LabelPicker } from "../ui/LabelPicker";

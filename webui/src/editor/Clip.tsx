@@ -44,7 +44,7 @@ function Player({ webm, frameAtS, ref }: { webm: Blob; frameAtS: number; ref: Re
         player.currentTime = clamp(from + way * STEP_S, 0, player.duration || 0);
       },
     }),
-    [frameAtS],
+    [frameAtS, video],
   );
   return (
     <>

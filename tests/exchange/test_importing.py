@@ -97,7 +97,7 @@ def test_others_write_while_an_import_is_stored(make, in_parts):
             stored = lock_project(session, project.id)
             seen.append(stored.labeled_count)
             if len(seen) == 2:
-                remove_frames(session, project.store, stored, Frame.name == "4.jpg")
+                remove_frames(session, stored, Frame.name == "4.jpg")
 
     in_parts(write)
     project.take({"x.json": coco(MANY)})

@@ -13,6 +13,8 @@ from nearplane.exchange.outlines import outline
 from nearplane.exchange.writers.layout import Layout
 from nearplane.labeling.objects import StoredObject
 
+_DIGITS = 8
+
 
 class YoloBoxes(Layout):
     def files(self, item: Item) -> list[Member]:
@@ -71,9 +73,8 @@ class YoloPolygons(YoloBoxes):
 @lru_cache(32)
 def _half_pixels(width: int, height: int) -> NDArray[np.bytes_]:
     """Those across and then those down, each as a space and its share of the side. That is
-    rounded up, by under a hundredth of a pixel, so that a reader's rounding lands on it again."""
-    digits = len(str(max(width, height))) + 2
-    shares = [-(-np.arange(2 * side + 1) * 10**digits // (2 * side)) for side in (width, height)]
-    places = np.concatenate(shares)[:, None] // 10 ** np.arange(digits, -1, -1) % 10 + ord("0")
+    rounded up, so that a reader's rounding lands on it again."""
+    shares = [-(-np.arange(2 * side + 1) * 10**_DIGITS // (2 * side)) for side in (width, height)]
+    places = np.concatenate(shares)[:, None] // 10 ** np.arange(_DIGITS, -1, -1) % 10 + ord("0")
     characters = np.insert(places, [0, 1], [ord(" "), ord(".")], axis=1).astype(np.uint8)
-    return np.frombuffer(characters.tobytes(), f"S{digits + 3}")
+    return np.frombuffer(characters.tobytes(), f"S{_DIGITS + 3}")

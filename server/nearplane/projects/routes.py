@@ -5,10 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse
+from sqlalchemy import String, cast, exists
 
 from nearplane.accounts import access
 from nearplane.accounts.access import Admin, Caller, project_for
 from nearplane.errors import NotFoundError
+from nearplane.labeling.tables import Answer, Task
 from nearplane.labeling.verdicts import mark_stale, overlap_of, settle_and_wait
 from nearplane.projects import service
 from nearplane.projects.labels import Labels, add_labels, remove_label, rename_label
@@ -101,8 +103,11 @@ def delete_label(project_id: Id, label: str, admin: Admin, store: StoreDep) -> P
     """Takes a label out of the verdicts, the model and the export. Its answers are kept."""
     with store.database.write() as session:
         project = project_for(session, admin, project_id, lock=True)
-        remove_label(session, session.get_one(Label, Labels(session, project.id).id_of(label)))
-        mark_stale(session, project)
+        label_id = Labels(session, project.id).id_of(label)
+        remove_label(session, session.get_one(Label, label_id))
+        # The two databases share no way to look into a JSON list, but both can search its text.
+        has_it = cast(Answer.label_ids, String).regexp_match(f"[^0-9]{label_id}[^0-9]")
+        mark_stale(session, project, exists().where(Answer.task_id == Task.id, has_it))
     settle_and_wait(store, project_id)
     return get_project(project_id, admin, store)
 

@@ -9,6 +9,7 @@ from typing import IO
 
 from nearplane.errors import TooLargeError
 from nearplane.sources.archives import MAX_ENTRIES
+from nearplane.sources.unpacking import TarHeader, check_expansion
 
 
 class Tar:
@@ -16,7 +17,10 @@ class Tar:
     pictures alone is never unpacked just to find that it has no annotations."""
 
     def __init__(self, content: IO[bytes], files: ExitStack, limit_mb: float) -> None:
-        self._archive = files.enter_context(tarfile.open(fileobj=content))  # noqa: SIM115
+        self._packed_size = content.seek(0, 2)
+        content.seek(0)
+        archive = tarfile.open(fileobj=content, tarinfo=TarHeader)  # noqa: SIM115
+        self._archive = files.enter_context(archive)
         self._copies = files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         self._places: dict[tarfile.TarInfo, int] = {}
         self.members: list[tarfile.TarInfo] = []
@@ -39,8 +43,10 @@ class Tar:
     def read(self, member: tarfile.TarInfo) -> bytes:
         if member not in self._places:
             kind = _kind(member)
-            for each in self.members:
-                if _kind(each) == kind and (content := self._archive.extractfile(each)):
+            alike = [each for each in self.members if _kind(each) == kind]
+            check_expansion(sum(each.size for each in alike), self._packed_size)
+            for each in alike:
+                if content := self._archive.extractfile(each):
                     place = self._copies.seek(0, 2)
                     shutil.copyfileobj(content, self._copies)
                     self._places[each] = place

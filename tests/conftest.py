@@ -3,8 +3,10 @@ import os
 import pytest
 from hypothesis import settings
 
+from nearplane.all_tables import all_tables
 from nearplane.media.sample import write_sample
 
+all_tables()  # A foreign key needs its table, whichever feature a test imports.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

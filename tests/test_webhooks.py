@@ -6,7 +6,6 @@ import time
 import pytest
 from sqlalchemy import update
 
-import nearplane.web.app  # noqa: F401  It imports every feature's tables.
 from nearplane.errors import ForbiddenError, InvalidInputError
 from nearplane.projects.schemas import NewProject
 from nearplane.projects.service import create_project

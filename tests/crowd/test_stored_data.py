@@ -9,12 +9,12 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-import nearplane.web.app  # noqa: F401  It imports every feature's tables.
 from benchmarks.service_speed import fill_data_folder
 from nearplane.accounts.service import create_user, set_projects
 from nearplane.active.audit import find_reserve
+from nearplane.all_tables import all_tables
 from nearplane.crowd.standings import set_excluded
-from nearplane.database import Database, Table
+from nearplane.database import Database
 from nearplane.labeling.batches import lease_frames
 from nearplane.labeling.tables import Task, Verdict
 from nearplane.labeling.verdicts import settle
@@ -64,7 +64,7 @@ def test_a_filled_database_of_the_released_schema_opens_whole(kind, tmp_path):
         settle(store, 1)
         with store.database.read() as session:
             context = MigrationContext.configure(session.connection())
-            assert compare_metadata(context, Table.metadata) == []
+            assert compare_metadata(context, all_tables()) == []
             tasks = session.execute(sa.select(Task.kind, Task.kept_seed).order_by(Task.id)).all()
             assert tasks == [("work", True), ("mark", False)]
             drawn, marked = (session.get(Verdict, key) for key in (1, 2))

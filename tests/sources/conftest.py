@@ -3,7 +3,6 @@ from contextlib import ExitStack
 
 import pytest
 
-import nearplane.web.app  # noqa: F401  It imports every feature's tables.
 from nearplane.settings import Settings
 from nearplane.store import open_store
 from tests.sources.projects import Pool

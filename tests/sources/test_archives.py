@@ -62,6 +62,17 @@ def test_an_archive_that_is_too_large_or_cut_off_writes_nothing(pool, tmp_path, 
     assert (len(pool.names()), pool.failures()) == (2, {})
 
 
+def test_a_tar_that_is_cut_between_two_files_is_not_taken_for_whole(pool, tmp_path):
+    with tarfile.open(archive := tmp_path / "set.tar", "w") as packed:
+        for name in ("0.jpg", "1.jpg"):
+            (tmp_path / name).write_bytes(noise(len(packed.members)))
+            end = packed.offset
+            packed.add(tmp_path / name, name)
+    archive.write_bytes(archive.read_bytes()[: end + 100])
+    pool.run(service.import_archive, archive, 1)
+    assert (pool.names(), "cut off" in pool.failures()["set.tar"]) == ([], True)
+
+
 def test_an_expansion_goes_on_after_a_kill(pool, tmp_path, monkeypatch):
     archive = pack(tmp_path / "set.zip", {f"{number}.jpg": noise(number) for number in range(5)})
     job = pool.start(service.import_archive, archive, 1)

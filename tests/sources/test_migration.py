@@ -4,7 +4,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from nearplane.database import Database, Table
+from nearplane.all_tables import all_tables
+from nearplane.database import Database
 from nearplane.media.tables import Frame, Source
 from nearplane.projects.tables import Project
 from nearplane.settings import Settings
@@ -21,6 +22,6 @@ def test_a_filled_database_from_before_the_sources_opens_whole(tmp_path):
         fill_released_schema(session.connection())
     with open_store(Settings(data=tmp_path)).database.read() as session:
         context = MigrationContext.configure(session.connection())
-        assert compare_metadata(context, Table.metadata) == []
+        assert compare_metadata(context, all_tables()) == []
         assert session.scalars(sa.select(Frame.id).order_by(Frame.id)).all() == [1, 2]
         assert (session.get(Project, 1).vector_size, session.get(Source, 1).credit) == (None, None)

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.progress import track
 
 from nearplane.commands import targets
+from nearplane.digests import sha256_of
 from nearplane.errors import InvalidInputError, UnreadableMediaError
 from nearplane.media.copies import Copy, copy_of_file
 from nearplane.media.discovery import MediaFile, find_media
@@ -19,7 +20,7 @@ from nearplane.media.stillness import StillRun
 from nearplane.media.videos import sample_frames
 from nearplane.portable.applying import Rows, describe_copies, predict
 from nearplane.portable.files import load_model, to_zip
-from nearplane.portable.model import PortableModel, backbone_digest, frame_key, sha256_of
+from nearplane.portable.model import PortableModel, frame_key
 from nearplane.portable.schemas import PicturePrediction, PictureView
 from nearplane.portable.snapshot import current_model
 from nearplane.settings import Settings
@@ -87,6 +88,7 @@ def _refuse_overwrite(out: Path | None, inputs: Sequence[Path]) -> None:
 
 def _backbone(model: PortableModel, settings: Settings) -> "Backbone":
     from nearplane.vision.backbone import Backbone  # It imports torch.
+    from nearplane.vision.weights import weights_digest
 
     wanted = model.backbone()
     if "backbone" in settings.model_fields_set:
@@ -95,7 +97,7 @@ def _backbone(model: PortableModel, settings: Settings) -> "Backbone":
         raise InvalidInputError(
             f"The model was trained on the backbone in {wanted.model}. Name a copy with --backbone."
         )
-    if backbone_digest(wanted.model) != model.card.backbone_sha256:
+    if weights_digest(wanted.model) != model.card.backbone_sha256:
         raise InvalidInputError(
             f"The weights of {wanted.model} are not those of the backbone that the model was "
             f"trained on, {model.backbone().model}. Name a copy of that with --backbone."

@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, delete, func, insert, select, update
 from sqlalchemy import Table as CoreTable
 from sqlalchemy.orm import Session
 
+from nearplane.all_tables import all_tables
 from nearplane.console.schemas import Removed
 from nearplane.crowd.standings import standing_of
 from nearplane.database import Table
@@ -122,7 +123,7 @@ def _count(session: Session, table: type[Table], which: Condition) -> int:
 
 def _delete(session: Session, table: type[Table], which: Condition) -> None:
     session.flush()
-    _delete_rows(session, Table.metadata.tables[table.__tablename__], which)
+    _delete_rows(session, all_tables().tables[table.__tablename__], which)
 
 
 def _delete_rows(session: Session, table: CoreTable, which: Condition) -> None:

@@ -1,12 +1,12 @@
 """The pictures of an export. They are upright, and carry no EXIF data."""
 
-import hashlib
 import io
 from contextlib import suppress
 
 from PIL import Image
 from sqlalchemy.orm import Session
 
+from nearplane.digests import sha256_of
 from nearplane.errors import UnreadableMediaError
 from nearplane.media.images import open_upright
 from nearplane.media.originals import original_path
@@ -31,7 +31,5 @@ def exported_picture(
 def _original(store: Store, source: Source | None) -> Image.Image | None:
     with suppress(OSError, UnreadableMediaError):
         if source and (path := original_path(store, source)).is_file():
-            with path.open("rb") as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() == source.digest:
-                    return open_upright(path)
+            return open_upright(path) if sha256_of(path) == source.digest else None
     return None

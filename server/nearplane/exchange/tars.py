@@ -7,9 +7,7 @@ from contextlib import ExitStack
 from pathlib import PurePosixPath
 from typing import IO
 
-from nearplane.errors import TooLargeError
-from nearplane.sources.archives import MAX_ENTRIES
-from nearplane.sources.unpacking import TarHeader, check_expansion
+from nearplane.sources.unpacking import TarHeader, check_expansion, check_totals, tar_members
 
 
 class Tar:
@@ -25,20 +23,10 @@ class Tar:
         self._places: dict[tarfile.TarInfo, int] = {}
         self.members: list[tarfile.TarInfo] = []
         size = 0
-        for count, member in enumerate(self._archive, 1):
-            if (size := size + member.size) > limit_mb * 1_000_000:
-                raise TooLargeError(
-                    f"The archive expands to more than the limit of {limit_mb:,g} MB "
-                    "(NEARPLANE_MAX_ARCHIVE_MB)"
-                )
-            if count > MAX_ENTRIES:
-                raise TooLargeError(f"The archive holds more than {MAX_ENTRIES:,} entries")
+        for count, member in enumerate(tar_members(self._archive), 1):
+            check_totals(size := size + member.size, count, limit_mb)
             if member.isreg():
                 self.members.append(member)
-        # tarfile takes a cut or damaged header for the end, which is in truth a block of zeros.
-        self._archive.fileobj.seek(self._archive.offset)
-        if not self._archive.fileobj.read(1 << 20).startswith(bytes(tarfile.BLOCKSIZE)):
-            raise tarfile.ReadError("it ends early")
 
     def read(self, member: tarfile.TarInfo) -> bytes:
         if member not in self._places:

@@ -2,8 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -73,15 +72,3 @@ class PortableModel:
 def frame_key(file_digest: str, index_in_source: int) -> int:
     digest = hashlib.sha256(f"{file_digest}/{index_in_source}".encode()).digest()
     return int.from_bytes(digest[:8], signed=True)
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-@cache
-def backbone_digest(model: str) -> str:
-    from nearplane.vision.weights import find_model  # It imports ONNX Runtime.
-
-    return sha256_of(find_model(model) / "model.safetensors")

@@ -10,10 +10,11 @@ from typing import BinaryIO
 import numpy as np
 from sqlalchemy import delete, select
 
+from nearplane.digests import sha256_of
 from nearplane.errors import NotFoundError, UnavailableError, UnreadableMediaError
 from nearplane.media.copies import copy_of_file
 from nearplane.portable.applying import Rows, predict
-from nearplane.portable.model import frame_key, sha256_of
+from nearplane.portable.model import frame_key
 from nearplane.portable.schemas import PicturePrediction, PictureView
 from nearplane.portable.snapshot import current_model
 from nearplane.portable.tables import PictureToScore

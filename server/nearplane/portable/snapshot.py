@@ -11,7 +11,7 @@ from nearplane.errors import ConflictError
 from nearplane.learning.predictions import learnt_labels
 from nearplane.learning.tables import FrameRegions, ModelVersion, VsnVersion
 from nearplane.media.tables import Frame, Source
-from nearplane.portable.model import Card, CardLabel, PortableModel, backbone_digest, frame_key
+from nearplane.portable.model import Card, CardLabel, PortableModel, frame_key
 from nearplane.projects.tables import Project
 from nearplane.seeding.training import newest_vsn
 from nearplane.vision.settings import BackboneSettings
@@ -44,7 +44,7 @@ def current_model(
             unit=project.unit,
             labels=[CardLabel(name=label.name, threshold=label.threshold) for label in labels],
             backbone=backbone,
-            backbone_sha256=backbone_digest(backbone.model) if backbone else None,
+            backbone_sha256=_digest(project, backbone.model) if backbone else None,
             vsns=vsn_ids,
         ),
         centre=model.centre / (project.vector_scale or 1),  # In the scale that the user gave.
@@ -70,3 +70,12 @@ def _earlier_frames(
         query = query.where(Source.digest.in_(file_digests))
     rows = session.execute(query.execution_options(yield_per=10_000))
     return {frame_key(digest, index): vsn_id for digest, index, vsn_id in rows if digest and vsn_id}
+
+
+def _digest(project: Project, model: str) -> str:
+    """It is on record once a worker has used the weights, so this machine need not have them."""
+    if project.backbone_digest:
+        return project.backbone_digest
+    from nearplane.vision.weights import weights_digest  # It imports ONNX Runtime.
+
+    return weights_digest(model)

@@ -35,7 +35,7 @@ def count_seeds(session: Session, project_id: int) -> SeedRecord:
         .order_by(Answer.id.desc())
         .limit(LATEST_ANSWERS)
     )
-    return summarise(project_id, answers.tuples())
+    return summarise(project_id, answers)
 
 
 def summarise(project_id: int, answers: Iterable[tuple[list[StoredObject], Task]]) -> SeedRecord:

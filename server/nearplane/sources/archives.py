@@ -19,10 +19,9 @@ from pathlib import Path
 from nearplane.errors import InvalidInputError, TooLargeError
 from nearplane.media.discovery import is_media_name, readable_name
 from nearplane.sources.found import Found, Listed, Place, in_pages, local_path
-from nearplane.sources.unpacking import TarHeader, chunks_of
+from nearplane.sources.unpacking import TarHeader, check_totals, chunks_of, tar_members
 from nearplane.store import Store
 
-MAX_ENTRIES = 1_000_000
 _SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, lzma.LZMAError, ValueError),
@@ -81,18 +80,11 @@ def expand(
 
 
 def _check(store: Store, path: Path, name: str, *, needs_room: bool) -> None:
-    limit_mb = store.settings.max_archive_mb
     size = media_size = media_count = 0
     try:
         for count, entry in enumerate(_entries(path, name), 1):
             size += entry.size
-            if size > limit_mb * 1_000_000:
-                raise TooLargeError(
-                    f"The archive expands to more than the limit of {limit_mb:,g} MB "
-                    "(NEARPLANE_MAX_ARCHIVE_MB)"
-                )
-            if count > MAX_ENTRIES:
-                raise TooLargeError(f"The archive holds more than {MAX_ENTRIES:,} entries")
+            check_totals(size, count, store.settings.max_archive_mb)
             if is_media_name(entry.name):
                 media_size, media_count = media_size + entry.size, media_count + 1
     except (*_DAMAGE, OSError) as error:
@@ -137,8 +129,7 @@ def _zip_entries(path: Path) -> Iterator[_Entry]:
 
 def _tar_entries(path: Path) -> Iterator[_Entry]:
     with tarfile.open(path, tarinfo=TarHeader) as archive:
-        while info := archive.next():
-            archive.members.clear()  # type: ignore[attr-defined]  # It would keep every header.
+        for info in tar_members(archive):
             if not info.isdir():
                 chunks, fault = partial(_tar_chunks, archive, info), None if info.isreg() else _LINK
                 yield _Entry(readable_name(info.name), max(info.size, 0), chunks, fault)

@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-import threading
 import time
 from collections.abc import Iterator
 from html.parser import HTMLParser
@@ -20,8 +19,6 @@ from nearplane.sources.found import Found, Listed, Place, plain_text
 
 MAX_RESULTS = 10_000  # The search pages no further.
 DOWNLOADS_AT_ONCE = 2
-# Wikimedia's limits count for each client, so crawls take turns.
-one_crawl = threading.Lock()
 
 _PAGE = 50  # The API scales at most this many pictures in one reply.
 _WIDTH_PX = 1280  # One of the standard widths, which are the only ones served.
@@ -76,9 +73,8 @@ def search(settings: Settings, keywords: str, limit: int, place: Place) -> Itera
     query = _QUERY | {"gsrsearch": f"{keywords} filetype:bitmap", "gsrlimit": min(limit, _PAGE)}
     pause_s = _PAUSE_WITH_CONTACT_S if settings.fetch_contact else _PAUSE_S
     while more is not None and count < limit:
-        with one_crawl:
-            time.sleep(pause_s if more else 0)
-            reply = asyncio.run(_ask(settings, query | more))
+        time.sleep(pause_s if more else 0)
+        reply = asyncio.run(_ask(settings, query | more))
         ranked = sorted(reply.query.pages, key=lambda file: file.index)
         files = [found for file in ranked if (found := _found(settings, file))][: limit - count]
         count += len(files)

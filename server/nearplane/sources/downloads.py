@@ -4,7 +4,6 @@ import asyncio
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import nullcontext
 from functools import cache, partial
 from pathlib import Path
 
@@ -40,8 +39,7 @@ def download(store: Store, job: ImportJob, sources: Sequence[Source]) -> bool:
     if is_cancelled:
         _drop_unfetched(store, job.project_id, job.id)
         return False
-    with commons.one_crawl if kind == "commons" else nullcontext():
-        errors = asyncio.run(_download(store, kind, sources))
+    errors = asyncio.run(_download(store, kind, sources))
     stops = [error for error in errors if error and isinstance(error, _STOPS_THE_JOB.get(kind, ()))]
     with store.database.write() as session:
         lock_project(session, job.project_id)

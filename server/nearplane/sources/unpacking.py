@@ -7,6 +7,7 @@ from typing import Self
 
 from nearplane.errors import TooLargeError
 
+MAX_ENTRIES = 1_000_000
 MAX_EXPANSION = 200
 _HARMLESS_MB = 20
 _MAX_TAR_HEADER_BYTES = 16_000_000  # macOS keeps a file's extended attributes in one.
@@ -23,6 +24,26 @@ class TarHeader(tarfile.TarInfo):
             raise ValueError(f"a header claims to be {self.size:,} bytes long")
         member: Self = super()._proc_member(archive)  # type: ignore[misc]
         return member
+
+
+def tar_members(archive: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
+    while member := archive.next():
+        archive.members.clear()  # type: ignore[attr-defined]  # It would keep every header.
+        yield member
+    # tarfile takes a cut or damaged header for the end, which is in truth a block of zeros.
+    archive.fileobj.seek(archive.offset)
+    if not archive.fileobj.read(1 << 20).startswith(bytes(tarfile.BLOCKSIZE)):
+        raise tarfile.ReadError("it ends early")
+
+
+def check_totals(size: int, entries: int, limit_mb: float) -> None:
+    if size > limit_mb * 1_000_000:
+        raise TooLargeError(
+            f"The archive expands to more than the limit of {limit_mb:,g} MB "
+            "(NEARPLANE_MAX_ARCHIVE_MB)"
+        )
+    if entries > MAX_ENTRIES:
+        raise TooLargeError(f"The archive holds more than {MAX_ENTRIES:,} entries")
 
 
 def chunks_of(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:

@@ -5,12 +5,13 @@ import uuid
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from dbos import DBOS, SetWorkflowID
+from dbos import DBOS, Queue, SetWorkflowID
 from sqlalchemy import URL, select, update
 
 from nearplane.background import outlast_outages, report
 from nearplane.media.tables import ACTIVE_JOB_STATES, ImportJob
 from nearplane.settings import Settings
+from nearplane.sources.tables import Feed
 from nearplane.store import database_url
 from nearplane.worker.importing import ImportSteps
 from nearplane.worker.tables import Worker
@@ -20,6 +21,7 @@ from nearplane.worker.workshop import Workshop
 _WORKFLOW_VERSION = "1"
 _QUEUE = "imports"
 _REMOTE_QUEUE = "remote imports"
+_CRAWL_QUEUE = "crawls"
 _JOBS_AT_ONCE = 4  # They take turns, so a small upload does not wait for a large folder.
 _LOOK_EVERY_S = 1
 _LONGEST_HAND_OVER_S = 60  # From DBOS's queue to the first step, or from one step to the next.
@@ -63,6 +65,8 @@ class JobRunner:
         self._queue = queue(_QUEUE, polling_interval_sec=0.2)
         # A slow site must not keep an upload from its place.
         self._remote_queue = queue(_REMOTE_QUEUE, polling_interval_sec=0.5)
+        # Wikimedia's limits count for each client, however many workers it has.
+        self._crawl_queue = DBOS.register_queue(_CRAWL_QUEUE, global_concurrency=1)
 
     def __call__(self) -> None:
         # An enqueue cannot share the transaction that made the job, so it follows from the table.
@@ -71,13 +75,19 @@ class JobRunner:
             jobs = session.scalars(active.order_by(ImportJob.id)).all()
         for job in jobs:
             if job.workflow_id not in self._known:
-                queue = self._remote_queue if job.fetching else self._queue
                 with SetWorkflowID(job.workflow_id):  # DBOS runs an id only once.
-                    queue.enqueue(self._workflow, job.id)
+                    self._queue_for(job).enqueue(self._workflow, job.id)
         self._known = {job.workflow_id for job in jobs}
         if jobs and time.monotonic() > self._look_at:
             self._look_at = time.monotonic() + _LOOK_EVERY_S
             self._rescue(list(self._known))
+
+    def _queue_for(self, job: ImportJob) -> Queue:
+        if not job.fetching:
+            return self._queue
+        with self._store.database.read() as session:
+            is_crawl = session.scalar(select(Feed.id).filter_by(job_id=job.id, kind="commons"))
+        return self._crawl_queue if is_crawl else self._remote_queue
 
     def _rescue(self, workflow_ids: list[str]) -> None:
         flows = DBOS.list_workflows(workflow_ids=workflow_ids, load_input=False, load_output=False)

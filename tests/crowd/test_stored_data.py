@@ -1,7 +1,5 @@
 """Works on the tables themselves: the released schema, and calls that have no route."""
 
-from contextlib import ExitStack
-
 import numpy as np
 import pytest
 import sqlalchemy as sa
@@ -22,7 +20,7 @@ from nearplane.learning.live import LiveProject
 from nearplane.projects.tables import Project
 from nearplane.settings import Settings
 from nearplane.store import alembic_config, open_store
-from tests.support.postgres import find_programs, running_postgres
+from tests.support.postgres import database_url
 
 SEED = {"label_id": 1, "mask": {"size": [2, 3], "counts": "2111"}, "origin": "seed"}
 SEED |= dict.fromkeys(("box", "importance", "description"))
@@ -51,11 +49,8 @@ def fill_released_schema(connection):
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
 def test_a_filled_database_of_the_released_schema_opens_whole(kind, tmp_path):
-    with ExitStack() as stack:
-        url = f"sqlite:///{tmp_path}/old.sqlite"
-        if kind == "postgresql":
-            programs = find_programs() or pytest.skip("PostgreSQL is not installed")
-            url = stack.enter_context(running_postgres(programs))
+    with database_url(kind) as url:
+        url = url or f"sqlite:///{tmp_path}/old.sqlite"
         with Database(sa.make_url(url)).write() as session:
             (config := alembic_config()).attributes["connection"] = session.connection()
             command.upgrade(config, "0001")

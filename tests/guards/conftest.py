@@ -10,7 +10,7 @@ from nearplane.store import open_store
 from nearplane.web.app import create_app
 from tests.support.media import noise
 from tests.support.nginx import NAME, free_port
-from tests.support.postgres import find_programs, running_postgres
+from tests.support.postgres import database_url
 from tests.support.server import Server
 
 METRICS_TOKEN = "only-for-the-metrics"
@@ -54,11 +54,7 @@ def project_id(new_project):
 
 @pytest.fixture(scope="package", params=["sqlite", "postgresql"])
 def settings(request, tmp_path_factory):
-    with ExitStack() as stack:
-        url = None
-        if request.param == "postgresql":
-            programs = find_programs() or pytest.skip("PostgreSQL is not installed")
-            url = stack.enter_context(running_postgres(programs))
+    with database_url(request.param) as url:
         yield Settings(data=tmp_path_factory.mktemp("data"), database_url=url)
 
 

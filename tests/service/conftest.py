@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.support.media import noise
-from tests.support.postgres import find_programs, running_postgres
+from tests.support.postgres import database_url
 from tests.support.server import Api, Server
 
 _numbers = itertools.count()
@@ -21,9 +21,7 @@ def import_folder(tmp_path_factory):
 def server(request, tmp_path_factory, import_folder):
     with ExitStack() as stack:
         env = {"NEARPLANE_MAX_UPLOAD_MB": "30", "NEARPLANE_ALLOW_NETWORKS": '["127.0.0.1/32"]'}
-        if request.param == "postgresql":
-            programs = find_programs() or pytest.skip("PostgreSQL is not installed")
-            env["NEARPLANE_DATABASE_URL"] = stack.enter_context(running_postgres(programs))
+        env["NEARPLANE_DATABASE_URL"] = stack.enter_context(database_url(request.param)) or ""
         data = tmp_path_factory.mktemp(request.param) / "data"
         running = stack.enter_context(Server(data, "--import-folder", import_folder, env=env))
         yield running

@@ -1,12 +1,11 @@
 import itertools
-from contextlib import ExitStack
 
 import pytest
 
 from nearplane.settings import Settings
 from nearplane.store import open_store
 from tests.sources.projects import Pool
-from tests.support.postgres import find_programs, running_postgres
+from tests.support.postgres import database_url
 from tests.support.sites import Site
 
 _numbers = itertools.count()
@@ -22,11 +21,7 @@ def site(monkeypatch):
 
 @pytest.fixture(scope="session", params=["sqlite", "postgresql"])
 def shared_store(request, tmp_path_factory):
-    with ExitStack() as stack:
-        url = None
-        if request.param == "postgresql":
-            programs = find_programs() or pytest.skip("PostgreSQL is not installed")
-            url = stack.enter_context(running_postgres(programs))
+    with database_url(request.param) as url:
         store = open_store(Settings(data=tmp_path_factory.mktemp("data"), database_url=url))
         yield store
         store.database.engine.dispose()

@@ -7,6 +7,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 
 def find_programs():
     """The folder that holds `initdb`, or None."""
@@ -58,3 +60,13 @@ def running_postgres(programs):
     """Yields a SQLAlchemy URL."""
     with Postgres(programs) as postgres:
         yield postgres.url
+
+
+@contextmanager
+def database_url(kind):
+    """For "postgresql", a new server's. For "sqlite", None, which means the data folder's own."""
+    if kind == "sqlite":
+        yield None
+        return
+    with running_postgres(find_programs() or pytest.skip("PostgreSQL is not installed")) as url:
+        yield url

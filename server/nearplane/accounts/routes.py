@@ -22,14 +22,14 @@ from nearplane.accounts.schemas import (
 from nearplane.accounts.tables import Credential, Membership, User
 from nearplane.errors import ConflictError, NotFoundError
 from nearplane.labeling.leases import release_all
-from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of
+from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of, paged
 
 router = APIRouter(tags=["People and tokens"], dependencies=[Depends(require_admin)])
 
 
 @router.get("/users")
 def list_users(store: StoreDep, cursor: Cursor = None, limit: Limit = 200) -> Page[UserView]:
-    query = select(User).where(User.id > int(cursor or 0)).order_by(User.id).limit(limit + 1)
+    query = paged(select(User), User.id, cursor, limit)
     with store.database.read() as session:
         views = _user_views(session, session.scalars(query).all())
     return page_of(views, limit, lambda view: view.id)
@@ -81,13 +81,8 @@ def remove_user(user_id: Id, store: StoreDep) -> None:
 
 @router.get("/tokens")
 def list_tokens(store: StoreDep, cursor: Cursor = None, limit: Limit = 200) -> Page[TokenView]:
-    query = (
-        select(Credential, User)
-        .join(User)
-        .where(Credential.kind == "token", Credential.id > int(cursor or 0))
-        .order_by(Credential.id)
-        .limit(limit + 1)
-    )
+    tokens = select(Credential, User).join(User).where(Credential.kind == "token")
+    query = paged(tokens, Credential.id, cursor, limit)
     with store.database.read() as session:
         views = [_token_view(token, user) for token, user in session.execute(query)]
     return page_of(views, limit, lambda view: view.id)

@@ -24,7 +24,7 @@ from nearplane.learning.tables import ModelVersion
 from nearplane.media.discovery import MediaKind
 from nearplane.media.tables import Frame, Source
 from nearplane.names import name_key
-from nearplane.web.common import MAX_ID, Cursor, Id, Limit, Page, StoreDep, page_of
+from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of, paged
 
 router = APIRouter(tags=["Console"], dependencies=[Depends(require_admin)])
 
@@ -83,12 +83,8 @@ def list_models(
     project_id: Id, admin: Admin, store: StoreDep, cursor: Cursor = None, limit: Limit = 50
 ) -> Page[Version]:
     """Newest first. Only the versions that the curve keeps have an accuracy."""
-    query = (
-        select(ModelVersion)
-        .where(ModelVersion.project_id == project_id, ModelVersion.version < int(cursor or MAX_ID))
-        .order_by(ModelVersion.version.desc())
-        .limit(limit + 1)
-    )
+    own = select(ModelVersion).filter_by(project_id=project_id)
+    query = paged(own, ModelVersion.version, cursor, limit, newest_first=True)
     with store.database.read() as session:
         project_for(session, admin, project_id)
         versions = [
@@ -124,10 +120,9 @@ def list_sources(
             frames.join(Verdict).scalar_subquery().label("labeled"),
         )
         .where(Source.project_id == project_id, Source.claimed_name.is_not(None))
-        .where(Source.id > int(cursor or 0), *([Source.kind == kind] if kind else []))
-        .order_by(Source.id)
-        .limit(limit + 1)
+        .where(*([Source.kind == kind] if kind else []))
     )
+    query = paged(query, Source.id, cursor, limit)
     with store.database.read() as session:
         project_for(session, admin, project_id)
         sources = [SourceView.model_validate(row) for row in session.execute(query)]

@@ -25,7 +25,7 @@ from nearplane.exchange.tables import Snapshot
 from nearplane.projects.routes import get_project
 from nearplane.projects.schemas import ProjectView
 from nearplane.store import Store
-from nearplane.web.common import MAX_ID, Cursor, Id, Limit, Page, StoreDep, page_of
+from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of, paged
 from nearplane.web.downloads import download
 from nearplane.web.forms import posted_files
 
@@ -81,9 +81,9 @@ def list_snapshots(
 ) -> Page[SnapshotView]:
     """Newest first."""
     own = select(Snapshot).filter_by(project_id=project.id)
-    query = own.where(Snapshot.id < int(cursor or MAX_ID)).order_by(Snapshot.id.desc())
+    query = paged(own, Snapshot.id, cursor, limit, newest_first=True)
     with store.database.read() as session:
-        views = [SnapshotView.model_validate(s) for s in session.scalars(query.limit(limit + 1))]
+        views = [SnapshotView.model_validate(s) for s in session.scalars(query)]
     return page_of(views, limit, lambda view: view.id)
 
 

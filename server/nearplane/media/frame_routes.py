@@ -18,7 +18,7 @@ from nearplane.media.schemas import FrameView, frame_view
 from nearplane.media.tables import Frame
 from nearplane.projects.tables import Project
 from nearplane.store import Store
-from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of
+from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of, paged
 
 router = APIRouter(tags=["Frames"])
 _JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {}}}}
@@ -48,10 +48,10 @@ ReachableFrame = Annotated[Frame, Depends(_reachable_frame)]
 def list_frames(
     project_id: Id, admin: Admin, store: StoreDep, cursor: Cursor = None, limit: Limit = 200
 ) -> Page[FrameView]:
-    query = select(Frame).where(Frame.project_id == project_id, Frame.id > int(cursor or 0))
+    query = paged(select(Frame).filter_by(project_id=project_id), Frame.id, cursor, limit)
     with store.database.read() as session:
         project_for(session, admin, project_id)
-        frames = session.scalars(query.order_by(Frame.id).limit(limit + 1))
+        frames = session.scalars(query)
         return page_of([frame_view(frame) for frame in frames], limit, lambda view: view.id)
 
 

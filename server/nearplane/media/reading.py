@@ -4,13 +4,11 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import asdict, dataclass, field
-from itertools import count, islice, takewhile
-from pathlib import Path, PurePosixPath
-from typing import Any
+from dataclasses import asdict
+from itertools import islice, takewhile
+from pathlib import Path
 
 from sqlalchemy import Select, select
-from sqlalchemy.orm import Session
 
 from nearplane.digests import sha256_of
 from nearplane.errors import NotFoundError, UnreadableMediaError
@@ -19,27 +17,15 @@ from nearplane.media.copies import Copy, copy_of_file
 from nearplane.media.discovery import readable_name
 from nearplane.media.images import MAX_SIDE
 from nearplane.media.originals import is_copy, is_within_reach, original_path
+from nearplane.media.recording import Reading, find_duplicates, record
 from nearplane.media.stillness import StillRun
 from nearplane.media.tables import Frame, ImportJob, Source
 from nearplane.media.videos import VideoPosition, sample_frames
 from nearplane.outages import outage_of
-from nearplane.projects.service import lock_project
 from nearplane.store import Store
 
 FRAMES_PER_TURN = 64
 MAX_UNFINISHED_READS = 5
-
-
-@dataclass
-class _Reading:
-    """What came of one turn at a file."""
-
-    source: Source
-    digest: str | None = None
-    is_duplicate: bool = False
-    frames: list[Frame] = field(default_factory=list)
-    position: dict[str, Any] | None = None  # Set while a video has more to give.
-    error: str | None = None
 
 
 def next_pending(job: ImportJob) -> Select[Source]:
@@ -55,7 +41,7 @@ def read(
         readings = list(threads.map(lambda source: _identify(store, source), sources))
         if any(reading.error for reading in readings):
             _stop_if_moved(job, sources)
-        _find_duplicates(store, job, readings)
+        find_duplicates(store, job, readings)
         fresh = [reading for reading in readings if not (reading.error or reading.is_duplicate)]
         if sources[0].kind == "image":
             for _ in threads.map(lambda reading: _read_image(store, reading), fresh):
@@ -63,7 +49,7 @@ def read(
         elif fresh:
             _read_video(store, fresh[0], job.video_fps, pause)
     with store.database.write() as session:
-        _record(session, job, readings)
+        record(session, job, readings)
     for reading in readings:
         if reading.is_duplicate and is_copy(reading.source.path):
             store.storage.delete(os.fsdecode(reading.source.path))
@@ -89,43 +75,27 @@ def _stop_if_moved(job: ImportJob, sources: Sequence[Source]) -> None:
             )
 
 
-def _identify(store: Store, source: Source) -> _Reading:
+def _identify(store: Store, source: Source) -> Reading:
     if source.unfinished_reads > MAX_UNFINISHED_READS:
-        return _Reading(source, error="The worker stopped each time that it read this file")
+        return Reading(source, error="The worker stopped each time that it read this file")
     if source.digest:
-        return _Reading(source, source.digest)
+        return Reading(source, source.digest)
     try:
-        return _Reading(source, sha256_of(original_path(store, source)))
+        return Reading(source, sha256_of(original_path(store, source)))
     except OSError as error:
         if outage_of(error):
             raise
-        return _Reading(source, error=f"The file cannot be opened: {error.strerror}")
+        return Reading(source, error=f"The file cannot be opened: {error.strerror}")
 
 
-def _find_duplicates(store: Store, job: ImportJob, readings: Sequence[_Reading]) -> None:
-    """Marks files that the project has, so they are not decoded. `_record` has the last word."""
-    with store.database.read() as session:
-        owners = _digest_owners(session, job, readings)
-    for reading in readings:
-        reading.is_duplicate = owners.get(reading.digest, reading.source.id) != reading.source.id
-
-
-def _digest_owners(
-    session: Session, job: ImportJob, readings: Sequence[_Reading]
-) -> dict[str | None, int]:
-    digests = [reading.digest for reading in readings if reading.digest]
-    owners = select(Source.digest, Source.id).filter_by(project_id=job.project_id)
-    return dict(session.execute(owners.where(Source.digest.in_(digests))).all())
-
-
-def _read_image(store: Store, reading: _Reading) -> None:
+def _read_image(store: Store, reading: Reading) -> None:
     try:
         _keep(store, reading, copy_of_file(original_path(store, reading.source)), 0, None, 0)
     except UnreadableMediaError as error:
         reading.error = str(error)
 
 
-def _read_video(store: Store, reading: _Reading, fps: float, pause: Callable[[], None]) -> None:
+def _read_video(store: Store, reading: Reading, fps: float, pause: Callable[[], None]) -> None:
     before = reading.source.video_position
     after = VideoPosition(**before) if before else None
     run = _run_so_far(store, reading.source)
@@ -154,7 +124,7 @@ def _run_so_far(store: Store, source: Source) -> StillRun:
 
 def _keep(
     store: Store,
-    reading: _Reading,
+    reading: Reading,
     copy: Copy,
     index: int,
     time_s: float | None,
@@ -174,59 +144,3 @@ def _keep(
             unchanged_since=unchanged_since,
         )
     )
-
-
-def _record(session: Session, job: ImportJob, readings: Sequence[_Reading]) -> None:
-    project = lock_project(session, job.project_id)
-    job = session.get_one(ImportJob, job.id)
-    owners = _digest_owners(session, job, readings)
-    claimed = _taken_names(session, job, [reading.source.name for reading in readings])
-    for reading in readings:
-        source = session.merge(reading.source, load=False)
-        if reading.frames and owners.setdefault(reading.digest, source.id) != source.id:
-            reading.is_duplicate, reading.frames, reading.position = True, [], None
-        if reading.frames and source.claimed_name is None:
-            source.claimed_name = _free_name(session, job, source.name, claimed)
-            source.digest = reading.digest
-        for frame in reading.frames:
-            place = "" if frame.time_s is None else f"/{frame.index_in_source:06d}.jpg"
-            frame.name = f"{source.claimed_name}{place}"
-        session.add_all(reading.frames)
-
-        frames_left = max(1, source.frames_left - len(reading.frames)) if reading.position else 0
-        job.frames_expected += len(reading.frames) + frames_left - source.frames_left
-        job.frames_read += len(reading.frames)
-        project.frame_count += len(reading.frames)
-        source.frames_left, source.video_position = frames_left, reading.position
-        source.unfinished_reads = 0
-        if reading.is_duplicate:
-            source.state = "duplicate"
-            job.known_file_count += 1
-            if source.credit and (owner := session.get(Source, owners.get(reading.digest, 0))):
-                owner.credit = owner.credit or source.credit
-        elif reading.error:
-            source.state, source.error = "failed", reading.error
-            job.failed_file_count += 1
-        elif reading.position:
-            source.turn += 1  # Behind every other file, so that all are sampled early.
-        else:
-            source.state = "imported"
-
-
-def _taken_names(session: Session, job: ImportJob, names: Sequence[str]) -> set[str | None]:
-    taken = select(Source.claimed_name).filter_by(project_id=job.project_id)
-    return set(session.scalars(taken.where(Source.claimed_name.in_(names))))
-
-
-def _free_name(session: Session, job: ImportJob, name: str, claimed: set[str | None]) -> str:
-    """`a.jpg`, or `a (2).jpg` if another file has that name: exports tell frames apart by name."""
-    suffix = PurePosixPath(name).suffix
-    numbered = (f"{name.removesuffix(suffix)} ({number}){suffix}" for number in count(2))
-    if name in claimed:
-        name = next(
-            other
-            for other in numbered
-            if other not in claimed and not _taken_names(session, job, [other])
-        )
-    claimed.add(name)
-    return name

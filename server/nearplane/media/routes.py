@@ -22,7 +22,7 @@ from nearplane.settings import MAX_VIDEO_FPS
 from nearplane.sources import service as feeds
 from nearplane.sources.archives import is_archive
 from nearplane.store import Store
-from nearplane.web.common import MAX_ID, Cursor, Id, Limit, Page, StoreDep, page_of
+from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of, paged
 from nearplane.web.forms import posted_files
 from nearplane.web.repeats import Repeat, RepeatDep
 
@@ -78,12 +78,8 @@ def list_jobs(
     project_id: Id, admin: Admin, store: StoreDep, cursor: Cursor = None, limit: Limit = 50
 ) -> Page[JobView]:
     """Newest first."""
-    query = (
-        select(ImportJob)
-        .where(ImportJob.project_id == project_id, ImportJob.id < int(cursor or MAX_ID))
-        .order_by(ImportJob.id.desc())
-        .limit(limit + 1)
-    )
+    jobs = select(ImportJob).filter_by(project_id=project_id)
+    query = paged(jobs, ImportJob.id, cursor, limit, newest_first=True)
     with store.database.read() as session:
         project_for(session, admin, project_id)
         return page_of([job_view(job) for job in session.scalars(query)], limit, lambda job: job.id)
@@ -118,13 +114,8 @@ def list_failures(
     project_id: Id, admin: Admin, store: StoreDep, cursor: Cursor = None, limit: Limit = 100
 ) -> Page[Failure]:
     """The files that could not be read, each with its cause."""
-    query = (
-        select(Source)
-        .where(Source.project_id == project_id, Source.state == "failed")
-        .where(Source.id > int(cursor or 0))
-        .order_by(Source.id)
-        .limit(limit + 1)
-    )
+    failed = select(Source).filter_by(project_id=project_id, state="failed")
+    query = paged(failed, Source.id, cursor, limit)
     with store.database.read() as session:
         project_for(session, admin, project_id)
         failures = [Failure.model_validate(source) for source in session.scalars(query)]

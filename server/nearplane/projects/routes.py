@@ -22,7 +22,7 @@ from nearplane.projects.schemas import (
     ProjectView,
 )
 from nearplane.projects.tables import Label, Project
-from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of
+from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of, paged
 from nearplane.web.repeats import RepeatDep
 
 router = APIRouter(tags=["Projects"])
@@ -33,9 +33,9 @@ _EVENT_POLL_S = 0.5
 def list_projects(
     user: Caller, store: StoreDep, cursor: Cursor = None, limit: Limit = 100
 ) -> Page[ProjectView]:
-    query = access.reachable_projects(user).where(Project.id > int(cursor or 0))
+    query = paged(access.reachable_projects(user), Project.id, cursor, limit)
     with store.database.read() as session:
-        projects = session.scalars(query.order_by(Project.id).limit(limit + 1)).all()
+        projects = session.scalars(query).all()
         views = [service.project_view(session, project, user) for project in projects]
     return page_of(views, limit, lambda view: view.id)
 

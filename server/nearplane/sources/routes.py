@@ -35,7 +35,7 @@ from nearplane.sources.tables import Watch
 from nearplane.sources.url_lists import Link, read_links
 from nearplane.sources.vector_files import read_vectors
 from nearplane.store import Store
-from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of
+from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of, paged
 
 router = APIRouter(tags=["Sources"], dependencies=[Depends(require_admin)])
 ReachedProject = Annotated[ProjectView, Depends(get_project)]
@@ -111,9 +111,9 @@ def create_watch(project_id: Id, body: NewWatch, admin: Admin, store: StoreDep) 
 def list_watches(
     project: ReachedProject, store: StoreDep, cursor: Cursor = None, limit: Limit = 100
 ) -> Page[WatchView]:
-    query = select(Watch).filter_by(project_id=project.id).where(Watch.id > int(cursor or 0))
+    query = paged(select(Watch).filter_by(project_id=project.id), Watch.id, cursor, limit)
     with store.database.read() as session:
-        watches = session.scalars(query.order_by(Watch.id).limit(limit + 1))
+        watches = session.scalars(query)
         return page_of([WatchView.model_validate(it) for it in watches], limit, lambda it: it.id)
 
 

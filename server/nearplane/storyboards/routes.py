@@ -22,7 +22,7 @@ from nearplane.storyboards.schemas import (
     VideoView,
 )
 from nearplane.storyboards.videos import VIDEOS, Video, frame_from, video_view
-from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of
+from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of, paged
 from nearplane.web.downloads import download
 
 router = APIRouter(tags=["Storyboards"])
@@ -33,10 +33,10 @@ _STORYBOARD = "/videos/{video_id}/storyboard"
 def list_videos(
     project_id: Id, admin: Admin, store: StoreDep, cursor: Cursor = None, limit: Limit = 50
 ) -> Page[VideoView]:
-    query = VIDEOS.where(Source.project_id == project_id, Source.id > int(cursor or 0))
+    query = paged(VIDEOS.where(Source.project_id == project_id), Source.id, cursor, limit)
     with store.database.read() as session:
         project_for(session, admin, project_id)
-        videos = session.scalars(query.order_by(Source.id).limit(limit + 1)).all()
+        videos = session.scalars(query).all()
         return page_of([video_view(session, it) for it in videos], limit, lambda view: view.id)
 
 

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from fastapi import Depends, Query, Request
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+from sqlalchemy import Select
+from sqlalchemy.orm import InstrumentedAttribute
 
 from nearplane.store import Store
 
@@ -18,6 +20,7 @@ Cursor = Annotated[
 Limit = Annotated[int, Query(ge=1, le=1000)]
 
 Item = TypeVar("Item")
+Rows = TypeVar("Rows", bound="Select[*tuple[Any, ...]]")
 
 
 class Body(BaseModel):
@@ -46,6 +49,19 @@ class View(BaseModel):
 class Page(View, Generic[Item]):
     items: list[Item]
     next_cursor: str | None = None
+
+
+def paged(
+    query: Rows,
+    key: InstrumentedAttribute[int],
+    cursor: str | None,
+    limit: int,
+    *,
+    newest_first: bool = False,
+) -> Rows:
+    """The rows for `page_of`. The cursor is a key, so the last page costs what the first does."""
+    beyond = key < int(cursor or MAX_ID) if newest_first else key > int(cursor or 0)
+    return query.where(beyond).order_by(key.desc() if newest_first else key).limit(limit + 1)
 
 
 def page_of(items: Sequence[Item], limit: int, key: Callable[[Item], int]) -> Page[Item]:

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from nearplane.accounts.access import Admin, project_for, require_admin
 from nearplane.errors import ConflictError, InvalidInputError, NotFoundError
 from nearplane.projects.service import stored_project
-from nearplane.web.common import MAX_ID, Cursor, Id, Limit, Page, StoreDep, page_of
+from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of, paged
 from nearplane.webhooks.events import first_look, queue
 from nearplane.webhooks.schemas import CreatedWebhook, DeliveryView, NewWebhook, WebhookView
 from nearplane.webhooks.sending import check_address
@@ -75,12 +75,8 @@ def list_deliveries(
     webhook_id: Id, store: StoreDep, cursor: Cursor = None, limit: Limit = 50
 ) -> Page[DeliveryView]:
     """Newest first, from the last 30 days."""
-    query = (
-        select(Delivery)
-        .where(Delivery.webhook_id == webhook_id, Delivery.id < int(cursor or MAX_ID))
-        .order_by(Delivery.id.desc())
-        .limit(limit + 1)
-    )
+    own = select(Delivery).filter_by(webhook_id=webhook_id)
+    query = paged(own, Delivery.id, cursor, limit, newest_first=True)
     with store.database.read() as session:
         _webhook(session, webhook_id, lock=False)
         views = [DeliveryView.model_validate(delivery) for delivery in session.scalars(query)]

@@ -27,9 +27,12 @@ def page_in(arrays: Iterable[Array]) -> None:
 
 
 def zeros(shape: tuple[int, ...], dtype: np.dtype[Any] | type) -> Array:
-    """Zeros that start on a cache line, so that a row of 192 bytes costs three reads, not four."""
+    """Zeros that start on a cache line, so that a row of 192 bytes costs three reads, not four.
+
+    A spare line follows them, which a scan of the last row may read.
+    """
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + 64, np.uint8)
+    memory = np.zeros(size + 128, np.uint8)
     start = -memory.ctypes.data % 64
     return memory[start : start + size].view(dtype).reshape(shape)
 

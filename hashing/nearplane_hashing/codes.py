@@ -1,6 +1,8 @@
 """Eight bits a dimension, in two halves: a scan reads the coarse half, and seldom the fine one.
 
-A value is `step * (coarse - 7.5 + (fine - 7.5) / 16)`, with one step to a row.
+A value is `step * (coarse - 7.5 + (fine - 7.5) / 16)`, with one step to a row. A row's last
+line has only as many lanes as its dimensions need. A scan reads a whole line there too, and gives
+what lies past the row no weight.
 """
 
 from typing import NamedTuple
@@ -31,7 +33,7 @@ class Weights(NamedTuple):
 
 
 def no_codes(dimension: int) -> Codes:
-    shape = (0, -(-dimension // LINE) * LANES)
+    shape = (0, -(-dimension // NIBBLES))
     return Codes(zeros(shape, np.uint16), zeros(shape, np.uint16), zeros((0,), np.float32))
 
 
@@ -43,21 +45,23 @@ def encode(codes: Codes, row: int, values: Array) -> None:
     for j in range(len(bits)):
         largest = max(largest, np.int32(bits[j] & 0x7FFFFFFF))
     step = np.int32(largest).view(np.float32) / np.float32(127.5)
-    levels = np.zeros(codes.coarse.shape[1] * NIBBLES, np.uint16)
+    words = codes.coarse.shape[1]
+    levels = np.zeros(words * NIBBLES, np.uint16)
     for j in range(len(values)):
         level = np.floor(values[j] / step + np.float32(128))
         levels[j] = np.int32(level)
         values[j] = (level - np.float32(127.5)) * step
     codes.steps[row] = 16 * step
-    for line in range(len(levels) // LINE):
-        for lane in range(LANES):
+    for first in range(0, words, LANES):
+        lanes = min(LANES, words - first)
+        for lane in range(lanes):
             coarse = fine = 0
             for place in range(NIBBLES):
-                level = levels[line * LINE + place * LANES + lane]
+                level = levels[first * NIBBLES + place * lanes + lane]
                 coarse |= (level >> 4) << 4 * place
                 fine |= (level & 15) << 4 * place
-            codes.coarse[row, line * LANES + lane] = coarse
-            codes.fine[row, line * LANES + lane] = fine
+            codes.coarse[row, first + lane] = coarse
+            codes.fine[row, first + lane] = fine
 
 
 @compiled
@@ -82,11 +86,17 @@ def whole_weights(normal: Array, codes: Codes) -> tuple[Weights, float]:
     for value in normal:
         largest, total = max(largest, abs(value)), total + abs(value)
     factor = min(32767 / largest, 2**31 / 16 / total)
-    values = np.zeros(codes.coarse.shape[1] * NIBBLES, np.int16)
+    words = codes.coarse.shape[1]
+    values = np.zeros(-(-words // LANES) * LINE, np.int16)
     total = squares = 0.0
-    for j in range(len(normal)):
-        value = np.rint(normal[j] * factor)
-        values[j], total, squares = value, total + value, squares + value * value
+    for first in range(0, words, LANES):
+        lanes = min(LANES, words - first)
+        for place in range(NIBBLES):
+            start = first * NIBBLES + place * lanes
+            for lane in range(min(lanes, len(normal) - start)):
+                value = np.rint(normal[start + lane] * factor)
+                values[first * NIBBLES + place * LANES + lane] = value
+                total, squares = total + value, squares + value * value
     return Weights(values, 7.5 * total, np.sqrt(squares / 12)), factor
 
 

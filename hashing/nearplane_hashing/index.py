@@ -13,7 +13,7 @@ from nearplane_hashing import checks, storage
 from nearplane_hashing.arrays import Array, Floats, Ids, page_in, with_room
 from nearplane_hashing.fitted import FittedTable
 from nearplane_hashing.hidden import hide, visible
-from nearplane_hashing.store import closest, exact_scores, new_store
+from nearplane_hashing.store import as_float32, closest, exact_scores, new_store
 from nearplane_hashing.textbook import TextbookTable
 
 Hashing = Literal["fitted", "textbook"]
@@ -37,6 +37,7 @@ class HyperplaneIndex:
         self._size = self._live = len(vectors)
         self._removed = np.zeros(len(vectors) // 8 + 1, np.uint8)
         self._table: Table | None = None
+        self._is_dormant, self._hashed = False, len(vectors)
         # A change holds both locks. Saving holds only the first, so that queries go on meanwhile.
         self._saving, self._querying = threading.Lock(), threading.Lock()
 
@@ -54,21 +55,40 @@ class HyperplaneIndex:
         return index
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Open a saved index by memory map. Changes reach the folder only through `save`."""
+    def load(cls, path: str | os.PathLike[str], *, dormant: bool = False) -> Self:
+        """Open a saved index by memory map. Changes reach the folder only through `save`.
+
+        A `dormant` one leaves its hash table on disk until `wake`, `nearest` or `save` is called,
+        also when rows are added. That suits a process which may only read and score rows.
+        """
         facts, arrays = storage.map_arrays(Path(path))
         index = cls(arrays["vectors"], facts["seed"], facts["hashing"])
         index._removed, index._live = arrays["removed"], facts["live"]
         if index._size > EXACT_ROWS:
             index._table = storage.assembled(TABLES[index._hashing], arrays)
-            # A query that had to fault its own pages in would take several times as long.
-            hot = [array for name, array in arrays.items() if name != "vectors"]
-            threading.Thread(target=page_in, args=[hot], daemon=True).start()
-        index._rehearse(index._table)
+        index._is_dormant = True
+        if not dormant:
+            index.wake()
         return index
+
+    def wake(self) -> None:
+        """Do now what the first query of a dormant index would have to wait for."""
+        if not self._is_dormant:
+            return
+        with self._saving, self._querying:
+            if self._is_dormant and self._table is None:
+                self._start_table()
+            elif self._is_dormant and self._table is not None:
+                # A query that had to fault its own pages in would take several times as long.
+                hot = [array for (array,) in storage.flattened(self._table).values()]
+                threading.Thread(target=page_in, args=[hot], daemon=True).start()
+                self._hash_new_rows()
+                self._rehearse(self._table)
+            self._is_dormant = False
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the index into a folder. A reader finds the old index or the new, never a mix."""
+        self.wake()
         with self._saving:
             table = storage.flattened(self._table) if self._table else {}
             storage.write_arrays(
@@ -93,6 +113,7 @@ class HyperplaneIndex:
         normal, offset = checks.as_plane(w, b, self.dimension)
         k = checks.checked_count(k, "k")
         excluded = None if exclude is None else checks.as_ids(exclude, "exclude")
+        self.wake()
         with self._querying:
             hidden, eligible = self._removed, self._live
             if excluded is not None:
@@ -116,9 +137,9 @@ class HyperplaneIndex:
                 self._store = self._store.with_rows(self._size, rows)
                 self._size, self._live = self._size + len(rows), self._live + len(rows)
                 self._removed = with_room(self._removed, self._size // 8 + 1)
-                if self._table is not None and len(ids):
-                    self._table.insert(self._store, ids, self._rng())
-            if self._table is None:
+                if not self._is_dormant:
+                    self._hash_new_rows()
+            if self._table is None and not self._is_dormant:
                 self._start_table()
             return ids
 
@@ -130,8 +151,7 @@ class HyperplaneIndex:
 
     def vectors(self, ids: Iterable[int]) -> Floats:
         """The stored rows, (m, d)."""
-        checked = checks.checked_ids(ids, self._size)
-        return self._store.take(checked).astype(np.float32, copy=False)
+        return as_float32(self._store, checks.checked_ids(ids, self._size))
 
     def scores(self, w: ArrayLike, b: float, ids: Iterable[int] | None = None) -> Floats:
         """Exact w.x + b for these ids, or for every id in order, removed ones too."""
@@ -139,6 +159,11 @@ class HyperplaneIndex:
         checks.require_finite(normal, offset)
         checked = np.arange(self._size) if ids is None else checks.checked_ids(ids, self._size)
         return exact_scores(self._store, checked, normal, offset).astype(np.float32)
+
+    def _hash_new_rows(self) -> None:
+        if self._table is not None and self._hashed < self._size:
+            self._table.insert(self._store, np.arange(self._hashed, self._size), self._rng())
+            self._hashed = self._size
 
     def _start_table(self) -> None:
         """Hash every row, if the pool is large enough. Until that is done, queries scan."""
@@ -148,7 +173,7 @@ class HyperplaneIndex:
             table = TABLES[self._hashing].empty(self._store, self._size, rng)
             table.insert(self._store, np.arange(self._size), rng)
         self._rehearse(table)
-        self._table = table
+        self._table, self._hashed = table, self._size
 
     def _rehearse(self, table: Table | None) -> None:
         """Run each compiled step of a query, so that no real query waits for the compiler."""
@@ -160,6 +185,7 @@ class HyperplaneIndex:
         hide(hidden, no_ids, self._size)
         closest(self._store, no_ids, normal, offset, 0)
         exact_scores(self._store, no_ids, normal, offset)
+        as_float32(self._store, no_ids)
         if table is not None:
             table.nearest(self._store, normal, offset, 1, hidden, self._size)
 

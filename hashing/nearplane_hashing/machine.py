@@ -74,7 +74,7 @@ def _nibble_dots(_typing: Any, words: Any, rows: Any, weights: Any) -> Any:
     """nibble_dots(words, rows, weights): for a tuple of rows, each one's nibbles times the weights.
 
     Nibble p of word j of line c has the int16 weight `weights[(c * NIBBLES + p) * LANES + j]`.
-    Several rows at once keep the multipliers busy.
+    Several rows at once keep the multipliers busy. It may read up to a line past the last row.
     """
     line, wide, sums = (ir.VectorType(*of) for of in ((_WORD, LANES), (_INT, LANES), (_INT, 16)))
     evens, odds = (sums(list(range(first, LANES, 2))) for first in (0, 1))
@@ -89,7 +89,8 @@ def _nibble_dots(_typing: Any, words: Any, rows: Any, weights: Any) -> Any:
         totals = [cgutils.alloca_once_value(builder, sums(None)) for _ in spans]
         number = numbers[0].type
         first_weight, _ = _row(context, builder, weights, arguments[2], number(0))
-        with cgutils.for_range(builder, builder.udiv(spans[0][1], number(2 * LANES))) as loop:
+        lines = builder.udiv(builder.add(spans[0][1], number(2 * LANES - 1)), number(2 * LANES))
+        with cgutils.for_range(builder, lines) as loop:
             for place, ((start, _), total) in product(
                 range(NIBBLES), zip(spans, totals, strict=True)
             ):

@@ -1,6 +1,7 @@
 """The saved index: one file of consecutive `.npy` records, so that one rename publishes it."""
 
 import json
+import math
 import os
 import uuid
 from collections.abc import Mapping, Sequence
@@ -14,6 +15,7 @@ from nearplane_hashing.arrays import Array
 
 FILE_NAME = "index.bin"
 FORMAT = "nearplane-index-1"
+_LINE_BYTES = 64
 
 
 class DamagedIndexError(ValueError):
@@ -92,6 +94,9 @@ def _map_record(file: BinaryIO) -> Array:
     start = file.tell()
     if 0 in shape:
         return np.zeros(shape, dtype)
-    array = np.asarray(np.memmap(file, dtype, "c", start, shape))
-    file.seek(start + array.nbytes)
-    return array
+    size = math.prod(shape) * dtype.itemsize
+    # A scan may read a line past its last row, so that much of the next record is mapped too.
+    spare = min(_LINE_BYTES, max(os.fstat(file.fileno()).st_size - start - size, 0))
+    mapped = np.asarray(np.memmap(file, np.uint8, "c", start, size + spare))
+    file.seek(start + size)
+    return mapped[:size].view(dtype).reshape(shape)

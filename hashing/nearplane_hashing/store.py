@@ -97,6 +97,18 @@ def exact_scores(store: Store, ids: Ids, normal: Array, offset: float) -> Array:
 
 
 @compiled
+def as_float32(store: Store, ids: Ids) -> Array:
+    """Several times as fast as numpy's conversion of float16."""
+    rows = np.empty((len(ids), store.built.shape[1]), np.float32)
+    for i in range(len(ids)):
+        _fetch(store, ids[min(i + FETCH_AHEAD, len(ids) - 1)])
+        values = _values(store, ids[i])
+        for j in range(len(values)):
+            rows[i, j] = _number(values[j])
+    return rows
+
+
+@compiled
 def standardised(store: Store, ids: Ids, centre: Array, units: Array) -> Array:
     """The rows as float32 (x - centre) / units."""
     rows, gains = np.empty((len(ids), len(centre)), np.float32), 1 / units

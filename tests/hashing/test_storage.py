@@ -3,7 +3,8 @@ import os
 import numpy as np
 import pytest
 
-from nearplane_hashing import DamagedIndexError, HyperplaneIndex
+from nearplane_hashing import DamagedIndexError, HyperplaneIndex, fitted
+from nearplane_hashing.codes import no_codes
 from tests.hashing.pools import clustered, mean_near_share, planes
 
 
@@ -65,3 +66,25 @@ def test_the_size_of_a_float16_row(tmp_path):
     rows = clustered(200_000, seed=0, dimension=384).astype(np.float16)
     HyperplaneIndex.build(rows).save(tmp_path)
     assert (tmp_path / "index.bin").stat().st_size / len(rows) <= 2 * 384 + 450
+
+
+@pytest.mark.parametrize("rows", [100, 40_000])
+def test_a_dormant_index_finds_the_rows_that_were_added_while_it_slept(pool, tmp_path, rows):
+    HyperplaneIndex.build(pool[:rows]).save(tmp_path)
+    awake, dormant = (HyperplaneIndex.load(tmp_path, dormant=flag) for flag in (False, True))
+    awake.add(more := clustered(35_000, seed=4))
+    for part in np.split(more, 5):
+        dormant.add(part)
+    assert np.array_equal(dormant.vectors([rows]), more[:1])
+    for w, b in planes(pool, 4):
+        assert np.array_equal(dormant.nearest(w, b), awake.nearest(w, b))
+
+
+def test_an_index_saved_with_codes_of_whole_cache_lines_still_finds_the_same(tmp_path, monkeypatch):
+    rows = clustered(40_000, seed=2, dimension=138)
+    narrow = HyperplaneIndex.build(rows)
+    monkeypatch.setattr(fitted, "no_codes", lambda _dimension: no_codes(256))
+    HyperplaneIndex.build(rows).save(tmp_path)
+    wide = HyperplaneIndex.load(tmp_path)
+    for w, b in planes(rows, 4):
+        assert np.array_equal(wide.nearest(w, b), narrow.nearest(w, b))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
 
+from nearplane.active import svm
 from nearplane.active.examples import ExampleTable, frame_examples
 from nearplane.active.judgement import JudgedObject, Judgement
 from nearplane.active.pool import Pool
@@ -70,14 +71,30 @@ def test_only_the_labels_that_an_answer_moves_are_retrained():
     assert len(moved) < 5
 
 
+def problem_of(vectors, weights):
+    pool = pool_of(vectors)
+    frames = [frame_examples(pool, answer(n + 1), range(n, n + 1), None) for n in range(pool.size)]
+    return pool.as_row(vectors), Problem(ExampleTable(pool, frames), weights, centre_weight=1e-9)
+
+
 def test_leaving_far_negatives_out_gives_the_whole_problems_svm():
     vectors, blob = blobs([60, *[200] * 10], noise=1.5)
-    rows = pool_of(vectors).as_row(vectors)
-    problem = Problem(rows, np.where(blob == 0, 4.0, -1.0), centre_weight=1e-9)
+    rows, problem = problem_of(vectors, np.where(blob == 0, 4.0, -1.0))
     whole = LinearSVC(C=0.5).fit(rows, blob == 0, sample_weight=np.abs(problem.weights))
     assert fit_svm(problem, 0.5, None).scores == pytest.approx(
         whole.decision_function(rows), abs=0.05
     )
+
+
+@pytest.mark.parametrize("noise", [0.3, 1.5, 4])
+@pytest.mark.parametrize("earlier", ["none", "near", "opposite"])
+def test_too_many_examples_to_hold_give_the_same_svm(monkeypatch, noise, earlier):
+    vectors, blob = blobs([300, *[600] * 7], noise=noise)
+    problem = replace(problem_of(vectors, np.where(blob == 0, 4.0, -1.0))[1], centre_weight=8)
+    whole = fit_svm(problem, 2, None).scores
+    monkeypatch.setattr(svm, "MAX_HELD_ROWS", 100)
+    start = {"none": None, "near": whole + 0.2, "opposite": -whole}[earlier]
+    assert fit_svm(problem, 2, start).scores == pytest.approx(whole, abs=0.05)
 
 
 def test_noisy_answers_get_more_regularisation_than_clean_ones():
@@ -99,8 +116,8 @@ def targets_of(objects, label_id=1, importance_label=None):
     """The targets of a frame's first four candidates, then those of its drawn objects."""
     pool = Pool.fit([regions(3).segment])
     judgement = Judgement(1, frozenset([1, 2]), tuple(objects))
-    examples = frame_examples(pool, judgement, pool.rows(np.array([0])).units[:4], importance_label)
-    return ExampleTable([examples]).targets(label_id).tolist()
+    examples = frame_examples(pool, judgement, range(4), importance_label)
+    return ExampleTable(pool, [examples]).targets(label_id).tolist()
 
 
 def drawn(label_id=1, importance=None):
@@ -135,8 +152,8 @@ def test_a_strip_of_tracked_frames_weighs_as_one_frame():
     pool = pool_of(vectors)
     strip = [replace(answer(number, [1]), is_tracked=True) for number in range(2, 8)]
     frames = [
-        frame_examples(pool, each, pool.rows(pool.positions([each.frame_id])).units, None)
+        frame_examples(pool, each, range(each.frame_id - 1, each.frame_id), None)
         for each in (answer(1, [1]), *strip, answer(8))
     ]
-    first, *tracked, last = ExampleTable(frames).targets(1)
+    first, *tracked, last = ExampleTable(pool, frames).targets(1)
     assert first == pytest.approx(sum(tracked)) == -last

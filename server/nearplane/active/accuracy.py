@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
+from cachetools import cached
 
 from nearplane.active.arrays import Flags, Floats
 from nearplane.active.audit import MIN_AUDITED_POOL, AuditDraw
 from nearplane.active.detections import Truth
-from nearplane.active.inclusion import draw_chances, inclusion_probabilities
+from nearplane.active.inclusion import inclusion_probabilities
 from nearplane.active.judgement import Judgement
 from nearplane.active.model import Model
 from nearplane.active.pool import Pool
@@ -66,10 +68,11 @@ def evaluate(
     judgements = [by_frame[frame_id] for frame_id, _ in answered]
     records = [draw for _, draw in answered]
     positions = pool.positions([frame_id for frame_id, _ in answered])
-    chances = draw_chances(pool, models, positions, records)
 
+    @cached({}, key=np.ndarray.tobytes)  # Most labels are asked about in the same frames.
     def weigh(asked: Flags) -> Floats:
-        return 1 / inclusion_probabilities(chances[:, asked], records, asked)
+        counted = list(compress(records, asked))
+        return 1 / inclusion_probabilities(pool, models, positions[asked], counted)
 
     return _evaluate(pool, models, judgements, weigh, importance_label, "audit")
 

@@ -93,7 +93,7 @@ class Pool:
     @classmethod
     def load(cls, folder: Path) -> Self:
         arrays = (np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in _ARRAYS)
-        return cls(HyperplaneIndex.load(folder / "index"), *cast(Any, arrays))
+        return cls(HyperplaneIndex.load(folder / "index", dormant=True), *cast(Any, arrays))
 
     def append(self, segment: Segment) -> None:
         if not len(segment.frame_ids):

@@ -36,14 +36,14 @@ class Trainer:
         """Takes in judgements of frames in the pool. One replaces any earlier for its frame."""
         latest = {judgement.frame_id: judgement for judgement in judgements}
         training = {key: value for key, value in latest.items() if value.role == "train"}
-        rows = self._pool.rows(self._pool.positions(training))
+        positions = self._pool.positions(training)
         self.remove(latest)
-        for place, (frame_id, judgement) in enumerate(training.items()):
+        for position, (frame_id, judgement) in zip(positions, training.items(), strict=True):
             # Equal sets of a thousand labels are slow to compare, and one set is not.
             asked = self._questions.setdefault(judgement.asked, judgement.asked)
-            candidates = rows.units[rows.starts[place] : rows.starts[place + 1]]
+            row_ids = range(*self._pool.row_starts[position : position + 2].tolist())
             self._examples[frame_id] = frame_examples(
-                self._pool, replace(judgement, asked=asked), candidates, self._importance_label
+                self._pool, replace(judgement, asked=asked), row_ids, self._importance_label
             )
         self._held_out |= self._duplicates(set(training), self._measuring)
         measuring = latest.keys() - training.keys()
@@ -75,7 +75,7 @@ class Trainer:
         )
 
     def _fit(self, frame_ids: list[int], earlier: dict[int, Hyperplane]) -> dict[int, Hyperplane]:
-        table = ExampleTable([self._examples[frame_id] for frame_id in frame_ids])
+        table = ExampleTable(self._pool, [self._examples[frame_id] for frame_id in frame_ids])
         balance = _FRAME_BALANCE if self._pool.rows_are_frames else _REGION_BALANCE
         planes = {}
         for label_id, scores in _earlier_scores(table, earlier):
@@ -83,7 +83,7 @@ class Trainer:
             if plane and scores is not None and plane.support == _support(table, targets, scores):
                 planes[label_id] = plane
             elif (targets < 0).any():
-                problem = Problem.weighted(table.rows, targets, balance)
+                problem = Problem.weighted(table, targets, balance)
                 fit = fit_svm(problem, plane.c if plane else START_C, scores)
                 tuned_on, count = plane.tuned_on if plane else 0, int(np.count_nonzero(targets))
                 if count >= max(_FIRST_TUNING, tuned_on * _RETUNE_GROWTH):
@@ -116,7 +116,7 @@ def _earlier_scores(
     known = [label_id for label_id in table.positive_frames if label_id in earlier]
     for start in range(0, len(known), _SCORED_TOGETHER):
         label_ids = known[start : start + _SCORED_TOGETHER]
-        products = np.array([earlier[label_id].w for label_id in label_ids]) @ table.rows.T
+        products = table.products(np.array([earlier[label_id].w for label_id in label_ids]))
         for label_id, row in zip(label_ids, products, strict=True):
             yield label_id, row + earlier[label_id].b
     yield from ((label_id, None) for label_id in table.positive_frames if label_id not in earlier)

@@ -1,11 +1,15 @@
 """Connections and transactions, on SQLite or PostgreSQL."""
 
+import fcntl
+import os
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Annotated, Any, ClassVar
+from functools import cache, partial
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from sqlalchemy import (
     JSON,
@@ -15,8 +19,11 @@ from sqlalchemy import (
     Double,
     ForeignKey,
     MetaData,
+    Select,
+    bindparam,
     create_engine,
     event,
+    select,
 )
 from sqlalchemy.orm import DeclarativeBase, Session, mapped_column
 
@@ -24,6 +31,14 @@ Key = Annotated[int, mapped_column(primary_key=True)]
 Counter = Annotated[int, mapped_column(BigInteger, default=0)]
 Now = Annotated[float, mapped_column(default=time.time)]  # All times are Unix seconds.
 ProjectKey = Annotated[int, mapped_column(ForeignKey("projects.id"))]
+
+_SQLITE_PRAGMAS = (
+    "busy_timeout=60000",
+    "journal_mode=WAL",
+    "journal_size_limit=32000000",  # Or the log stays as large as the largest transaction.
+    "synchronous=FULL",
+    "foreign_keys=ON",
+)
 
 
 class Table(DeclarativeBase):
@@ -45,27 +60,58 @@ class Table(DeclarativeBase):
     }
 
 
+Stored = TypeVar("Stored", bound=Table)
+
+
+def fetch(session: Session, table: type[Stored], *key: int, lock: bool = False) -> Stored | None:
+    """The row with this primary key. `Session.get` takes twice as long, to build its statement."""
+    arguments = {f"key_{place}": value for place, value in enumerate(key)}
+    row: Stored | None = session.scalar(_by_key(table, lock), arguments)
+    return row
+
+
+@cache
+def _by_key(table: type[Table], lock: bool) -> Select[Any]:
+    columns = enumerate(table.__table__.primary_key)
+    query = select(table).where(*(column == bindparam(f"key_{place}") for place, column in columns))
+    return query.with_for_update() if lock else query
+
+
 class Database:
     """Hands out transactions. A request or a job opens one; services never commit."""
 
     def __init__(self, url: URL) -> None:
-        self.engine = create_engine(url, pool_size=8, max_overflow=48, hide_parameters=True)
+        # A connection beyond the pool's size is opened anew for each transaction.
+        self.engine = create_engine(
+            url, pool_size=24, max_overflow=32, pool_use_lifo=True, hide_parameters=True
+        )
         self._write_turn: AbstractContextManager[Any] = nullcontext()
         if url.get_backend_name() == "sqlite":
             event.listen(self.engine, "connect", _configure_sqlite)
-            event.listen(self.engine, "begin", _begin_sqlite)
+            event.listen(
+                self.engine, "begin", partial(_begin_sqlite, Path(url.database or "").parent)
+            )
             # SQLite makes a second writer poll and sleep; a lock wakes it the moment it may go.
             self._write_turn = threading.Lock()
             self._reader = self.engine
+            self._glancer = self.engine.execution_options(glances=True)
         else:
             self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
+            self._glancer = self.engine.execution_options(isolation_level="AUTOCOMMIT")
         self._writer = self.engine.execution_options(writes=True)
+
+    def glance(self) -> Session:
+        """For a single query, which needs no transaction around it."""
+        return Session(self._glancer)
 
     @contextmanager
     def read(self) -> Iterator[Session]:
         """A consistent snapshot, which blocks nobody."""
         with Session(self._reader, expire_on_commit=False) as session:
             yield session
+            # Nothing is written, but a rollback would make psycopg drop its prepared statements.
+            session.expunge_all()
+            session.commit()
 
     @contextmanager
     def write(self) -> Iterator[Session]:
@@ -80,12 +126,23 @@ class Database:
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # _begin_sqlite begins transactions, not the driver.
-    for pragma in ("busy_timeout=60000", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    for pragma in _SQLITE_PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 
-def _begin_sqlite(connection: Connection) -> None:
-    # A transaction that reads and then writes fails at once if another wrote in between,
-    # so writers take the lock first.
-    writes = connection.get_execution_options().get("writes")
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+def _begin_sqlite(folder: Path, connection: Connection) -> None:
+    options = connection.get_execution_options()
+    if not options.get("writes"):
+        if not options.get("glances"):
+            connection.exec_driver_sql("BEGIN")
+        return
+    # Another process polls for SQLite's lock, and would never find it free while a team answers.
+    # So whoever waits holds a lock on the folder, and nobody can get ahead of them.
+    queue = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(queue, fcntl.LOCK_EX)
+        # A transaction that reads and then writes fails at once if another wrote in between,
+        # so writers take the lock first.
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    finally:
+        os.close(queue)

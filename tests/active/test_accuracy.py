@@ -5,8 +5,8 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 from nearplane.active.accuracy import Estimate, evaluate, evaluate_test_set
-from nearplane.active.audit import draw_audit, find_reserve
-from nearplane.active.inclusion import draw_chances, inclusion_probabilities
+from nearplane.active.audit import draw_audit, find_reserve, rank_reserve
+from nearplane.active.inclusion import inclusion_probabilities
 from nearplane.active.pool import Pool
 from nearplane.active.stopping import has_stopped_paying
 from nearplane.simulation.held_out import Scorer, split
@@ -24,7 +24,8 @@ def audit_of(project, audited=None):
 
 
 def drawn(pool, model, count, rng):
-    found = draw_audit(pool, model, 1, count, np.zeros(pool.size, bool), rng)
+    ranking = rank_reserve(pool, model, 1)
+    found = draw_audit(pool, ranking, count, np.zeros(len(ranking.weights), bool), rng)
     return np.array([position for position, _ in found]), [draw for _, draw in found]
 
 
@@ -44,8 +45,7 @@ def test_inclusion_probabilities_match_how_often_frames_are_drawn(project):
     reserve, totals = find_reserve(pool), np.zeros(pool.size)
     for _ in range(300):
         positions, draws = drawn(pool, model, 40, rng)
-        chances = draw_chances(pool, [model], positions, draws)
-        totals[positions] += 1 / inclusion_probabilities(chances, draws, np.ones(40, bool))
+        totals[positions] += 1 / inclusion_probabilities(pool, [model], positions, draws)
     scores = pool.predict(model.hyperplanes[1], pool.frame_ids[reserve.positions])[0]
     by_score = (totals * reserve.share / 300)[reserve.positions[np.argsort(scores)]]
     assert by_score.all()

@@ -1,19 +1,21 @@
 """Who is asking, and what they may reach. Every route gets its answer from here."""
 
+from functools import cache
 from typing import Annotated
 
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from sqlalchemy import Select, select
+from sqlalchemy import ColumnElement, Select, bindparam, exists, select
 from sqlalchemy.orm import Session
 
 from nearplane.accounts import credentials
-from nearplane.accounts.tables import Membership, User
+from nearplane.accounts.tables import Membership, Role, User
 from nearplane.errors import ForbiddenError, NotFoundError, NotSignedInError
 from nearplane.projects.tables import Project
 from nearplane.web.common import StoreDep
 
 _READING_METHODS = {"GET", "HEAD"}
+_BY_ID = Project.id == bindparam("project_id")
 _bearer = HTTPBearer(
     auto_error=False, description="A token from the admin page or `nearplane token`"
 )
@@ -32,7 +34,7 @@ def require_own_page(request: Request) -> None:
 
 
 def find_caller(request: Request, store: StoreDep, bearer: Bearer) -> User | None:
-    with store.database.read() as session:
+    with store.database.glance() as session:
         if bearer:
             return credentials.owner(session, "token", bearer.credentials)
         cookie = request.cookies.get(cookie_name(request))
@@ -75,10 +77,20 @@ def reachable_projects(user: User) -> Select[Project]:
     return select(Project).join(Membership).where(Membership.user_id == user.id)
 
 
+@cache
+def project_query(which: ColumnElement[bool], role: Role, lock: bool) -> Select[Project]:
+    """For the project that meets a fixed condition, if the parameter `user_id` may reach it."""
+    query = select(Project).where(which)
+    if role != "admin":
+        own = Membership.user_id == bindparam("user_id")
+        query = query.where(exists().where(own, Membership.project_id == Project.id))
+    return query.with_for_update() if lock else query
+
+
 def project_for(session: Session, user: User, project_id: int, *, lock: bool = False) -> Project:
     """The project, if the user may reach it. One that they may not looks like none at all."""
-    allowed = user.role == "admin" or session.get(Membership, (user.id, project_id)) is not None
-    project = session.get(Project, project_id, with_for_update=lock or None) if allowed else None
+    arguments = {"project_id": project_id, "user_id": user.id}
+    project = session.scalar(project_query(_BY_ID, user.role, lock), arguments)
     if project is None:
         raise NotFoundError(f"There is no project {project_id} that you can open")
     return project

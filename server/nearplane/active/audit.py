@@ -55,27 +55,39 @@ def rank_weights(ranks: Ints | Floats, count: Floats | int, flat: Floats | float
     return weights
 
 
-def draw_audit(
-    pool: Pool, model: Model, label_id: int, count: int, taken: Flags, rng: np.random.Generator
-) -> list[tuple[int, AuditDraw]]:
-    """Up to `count` positions not yet `taken`, drawn one by one by their score for the label."""
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """How draws favour each frame of the reserve, by its score for one label."""
+
+    weights: Floats
+    details: dict[str, Any]
+
+
+def rank_reserve(pool: Pool, model: Model, label_id: int) -> Ranking:
     reserve = pool.derived(find_reserve)
     scores = best_of_runs(*pool.row_scores(model.hyperplanes[label_id], reserve.positions))
     ranks = np.empty(len(scores), np.int64)
     ranks[np.argsort(-scores)] = np.arange(len(scores))
     flat = _MIN_FLAT_RANKS + _FLAT_SHARE * int(np.count_nonzero(scores > 0))
-    weights = rank_weights(ranks, len(ranks), flat) * ~taken[reserve.positions]
+    details = {
+        "label_id": label_id,
+        "trained_on": len(model.trained_frames),
+        "flat_ranks": flat,
+        "reserve_share": reserve.share,
+    }
+    return Ranking(rank_weights(ranks, len(ranks), flat), details)
+
+
+def draw_audit(
+    pool: Pool, ranking: Ranking, count: int, taken: Flags, rng: np.random.Generator
+) -> list[tuple[int, AuditDraw]]:
+    """Up to `count` positions, drawn one by one. `taken` has a flag for each in the reserve."""
+    reserve, weights = pool.derived(find_reserve), ranking.weights * ~taken
     draws = []
     for _ in range(min(count, int(np.count_nonzero(weights)))):
         running = np.cumsum(weights)
         drawn = np.searchsorted(running, rng.random() * running[-1], side="right")
-        details = {
-            "label_id": label_id,
-            "trained_on": len(model.trained_frames),
-            "flat_ranks": flat,
-            "open_weight": float(running[-1]),
-            "reserve_share": reserve.share,
-        }
+        details = ranking.details | {"open_weight": float(running[-1])}
         draw = AuditDraw(float(weights[drawn] / running[-1]), pool.size, details)
         draws.append((int(reserve.positions[drawn]), draw))
         weights[drawn] = 0

@@ -18,6 +18,7 @@ _CANDIDATES_A_PICK = 12
 _REGION_ROWS_A_CANDIDATE = 20
 _MAX_REGION_ROWS = 3000
 _MAX_CANDIDATES = 600
+MOST_AHEAD = _MAX_CANDIDATES // _CANDIDATES_A_PICK
 _SEARCHES = 4
 _DOUBT_FALL = 0.2  # The margin over which a frame's doubt falls by e.
 
@@ -36,7 +37,10 @@ class Seen:
 def pick_near_boundary(
     pool: Pool, model: Model, label_id: int, count: int, excluded_rows: Ints, seen: Seen
 ) -> list[tuple[int, float]]:
-    """Up to `count` positions, each with its margin, none a near-duplicate of another."""
+    """Positions with their margins, best first, none a near-duplicate of another.
+
+    They are `count` if so many are to be had, and more if the search found candidates for more.
+    """
     plane = model.hyperplanes[label_id]
     # Where nearly every answer is positive, any frame has something to teach, and variety leads.
     lacking = 1 - plane.positives / max(len(model.trained_frames), plane.positives)
@@ -52,7 +56,7 @@ def pick_near_boundary(
         candidates = np.unique(pool.owners(nearest))
         found = _choose(pool, plane, steepness, candidates, count - len(picks), seen)
         picks += found
-        if len(picks) == count:
+        if len(picks) >= count:
             break
         # Near-duplicates crowd the boundary, so look past them.
         excluded_rows = np.concatenate([excluded_rows, pool.row_ids(candidates)])
@@ -77,10 +81,14 @@ def _choose(
     twins = squared_distances(looks, looks) <= duplicate_radius(pool)
     closed = np.zeros(len(candidates), bool)
     picks: list[tuple[int, float]] = []
-    while len(picks) < count and not closed.all():
-        best = np.where(closed, -1, np.maximum(likeness - covered, 0) @ doubt).argmax()
+    gains = np.maximum(likeness - covered, 0) @ doubt
+    while len(picks) < max(count, len(candidates) // _CANDIDATES_A_PICK) and not closed.all():
+        best = np.where(closed, -np.inf, gains).argmax()
         picks.append((int(candidates[best]), float(margins[best])))
-        covered = np.maximum(covered, likeness[best])
+        near = np.flatnonzero(likeness[best] > covered)  # Only these change what others gain.
+        before, after = covered[near, None], likeness[best, near, None]
+        gains -= doubt[near] @ (np.minimum(np.maximum(likeness[near], before), after) - before)
+        covered[near] = likeness[best, near]
         closed |= twins[best]
         closed[best] = True
     return picks

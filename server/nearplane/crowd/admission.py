@@ -12,6 +12,7 @@ from nearplane.crowd import gold
 from nearplane.crowd.opinions import Skill
 from nearplane.crowd.standings import standing_of
 from nearplane.crowd.tables import Invite, Participant, Standing
+from nearplane.database import fetch
 from nearplane.labeling.schemas import BatchStatus, Completion
 from nearplane.labeling.tables import Task
 from nearplane.projects.tables import Project
@@ -33,7 +34,7 @@ class Admission:
 
 
 def admit(session: Session, project: Project, user: User, size: int) -> Admission:
-    participant = None if user.password_hash else session.get(Participant, user.id)
+    participant = None if user.password_hash else fetch(session, Participant, user.id)
     entry = Admission([user.id], participant)
     room = size
     if participant:
@@ -50,7 +51,7 @@ def admit(session: Session, project: Project, user: User, size: int) -> Admissio
         room = min(room, quota - entry.answered - states.get("open", 0))
         if participant.code or entry.answered >= quota:
             entry.refusal = ("done", "You have done your share. Thank you.")
-    standing = session.get(Standing, (project.id, user.id))
+    standing = fetch(session, Standing, project.id, user.id)
     if standing and standing.skill and project.adaptive_overlap:
         entry.settles_doubts = not Skill(**standing.skill).is_weak
     if standing and standing.excluded:

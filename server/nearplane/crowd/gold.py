@@ -1,7 +1,7 @@
 """Gold frames: mixed into a person's work unseen, or shown in a qualifying round."""
 
 import numpy as np
-from sqlalchemy import Select, bindparam, func, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from nearplane.accounts.tables import User
@@ -10,8 +10,6 @@ from nearplane.crowd.shapes import agreement, by_label
 from nearplane.crowd.tables import GoldFrame
 from nearplane.labeling.tables import Answer, Task, TaskKind, Verdict
 from nearplane.projects.tables import Project
-
-_HAS_GOLD = select(GoldFrame.frame_id).where(GoldFrame.project_id == bindparam("id")).limit(1)
 
 
 def truth_of(verdict: Verdict | None) -> Opinion:
@@ -46,7 +44,7 @@ def due_tasks(
     rng: np.random.Generator,
 ) -> list[Task]:
     """The gold tasks for a batch of this size, which keep the person's share of them."""
-    if not (project.gold_share and size and session.scalar(_HAS_GOLD, {"id": project.id})):
+    if not (project.gold_share and size):
         return []
     own = select(func.count(), func.count().filter(Task.kind == "gold")).where(
         Task.project_id == project.id,

@@ -1,6 +1,6 @@
 """Stores answers and keeps each frame's verdict in step with them."""
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import bindparam, delete, exists, select
 from sqlalchemy.orm import Session
 
 from nearplane.crowd.tables import ReviewRequest
@@ -18,6 +18,9 @@ _LATEST = (
     .order_by(Answer.revision.desc())
     .limit(1)
 )
+_FRAME = select(Frame, exists().where(QueuedFrame.frame_id == Frame.id)).where(
+    Frame.id == bindparam("frame_id")
+)
 _LEAVE_QUEUE = delete(QueuedFrame).where(
     QueuedFrame.frame_id == bindparam("frame_id"),
     QueuedFrame.label_id.in_(bindparam("label_ids", expanding=True)),
@@ -31,7 +34,7 @@ def store_answer(
 
     The lease may have ended: work that arrives late is still work.
     """
-    frame = session.get_one(Frame, task.frame_id)
+    frame, is_queued = session.execute(_FRAME, {"frame_id": task.frame_id}).one()
     objects = to_stored(given.objects, frame, labels, task)
     replaced = latest_answer(session, task) if task.state in ("answered", "returned") else None
     if replaced and replaced.objects == objects:
@@ -46,16 +49,15 @@ def store_answer(
     )
     task.state = "answered"
     task.kept_seed = {found["origin"] for found in objects} == {"seed"}
+    session.add(answer)
+    merge_verdict(session, project, labels, frame.id, is_news=True)
     project.answer_count += replaced is None and task.kind != "review"
     project.labeling_ms += answer.active_ms
-    session.add(answer)
-    session.flush()
-    merge_verdict(session, project, labels, frame.id, is_news=True)
     if task.kind in DECIDING_KINDS:
         session.execute(delete(ReviewRequest).filter_by(frame_id=frame.id))
-    session.connection().execute(
-        _LEAVE_QUEUE, {"frame_id": frame.id, "label_ids": answer.label_ids}
-    )
+    if is_queued:
+        answered = {"frame_id": frame.id, "label_ids": answer.label_ids}
+        session.connection().execute(_LEAVE_QUEUE, answered)
     return answer_view(answer, task, labels)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from sqlalchemy import and_, bindparam, or_, select
+from sqlalchemy import bindparam, select, union_all
 from sqlalchemy.orm import Session, aliased
 
 from nearplane.active.selection import Pick
@@ -16,8 +16,9 @@ from nearplane.projects.tables import Project
 
 _IN_PROJECT = Task.project_id == bindparam("project_id")
 _OWN = Task.user_id.in_(bindparam("accounts", expanding=True))
-_LEASED_OR_SKIPPED = select(Task.frame_id, Task.user_id, Task.state, Task.kind).where(
-    or_(and_(_IN_PROJECT, Task.state == "open"), and_(_IN_PROJECT, Task.state == "skipped", _OWN))
+_TASKS = select(Task.frame_id, Task.user_id, Task.state, Task.kind).where(_IN_PROJECT)
+_LEASED_OR_SKIPPED = union_all(
+    _TASKS.where(Task.state == "open"), _TASKS.where(Task.state == "skipped", _OWN)
 )
 _LATER = aliased(Task)
 _AWAITING_A_SECOND_TRY = select(Task).where(
@@ -41,18 +42,20 @@ class Availability:
         ledger: Ledger,
         accounts: Sequence[int],
         label_ids: frozenset[int],
+        *,
+        any_returned: bool = True,
     ) -> None:
         self.label_ids = label_ids
-        self.answered = ledger.answered_for(label_ids)
+        self.progress = ledger.progress(label_ids)
+        self.answered = self.progress.answered
         self.skipped: set[int] = set()
         self.withheld: set[int] = set()
         self._ledger, self._accounts, self._overlap = ledger, accounts, overlap_of(project)
         self._holders: Counter[int] = Counter()
         self._own: set[int] = set()
         arguments = {"project_id": project.id, "accounts": accounts}
-        for frame_id, user_id, state, kind in session.connection().execute(
-            _LEASED_OR_SKIPPED, arguments
-        ):
+        tasks = session.connection().execute(_LEASED_OR_SKIPPED, arguments).all()
+        for frame_id, user_id, state, kind in tasks:
             if state == "skipped":
                 self.skipped.add(frame_id)
             elif kind not in SCORED_KINDS:
@@ -60,13 +63,17 @@ class Availability:
             if state == "open" and user_id in accounts:
                 self._own.add(frame_id)
         self._returned = []
-        for task in session.scalars(_AWAITING_A_SECOND_TRY, {"project_id": project.id}):
-            if task.user_id == accounts[0]:
+        for task in session.scalars(_AWAITING_A_SECOND_TRY, arguments) if any_returned else ():
+            if task.user_id in accounts[:1]:
                 self._returned.append(task)
             elif task.expires_at > time.time():  # It is kept for its author for one lease.
                 self._holders[task.frame_id] += 1
         self.leased = [frame_id for frame_id in self._holders if frame_id not in self.answered]
-        self.closed = self.answered.union(self._holders, self._own, self.skipped, ledger.removed)
+        self.closed = self._own.union(self._holders, self.skipped, ledger.removed)  # Or answered.
+
+    def audits_served(self) -> int:
+        waiting = self.progress.open_audits.keys() - self.leased
+        return len(self._ledger.audit_frames) - len(waiting)
 
     def withhold(self, frame_ids: set[int]) -> None:
         """Keeps these frames for other people."""
@@ -75,7 +82,7 @@ class Availability:
 
     def take(self, frame_ids: Iterable[int], count: int) -> list[Pick]:
         """Up to `count` of these frames that nobody has or had, in order. They are then held."""
-        free = (frame_id for frame_id in frame_ids if frame_id not in self.closed)
+        free = (key for key in frame_ids if key not in self.closed and key not in self.answered)
         return [self._hold(frame_id) for frame_id in islice(free, max(count, 0))]
 
     def take_again(self, frame_ids: Iterable[int], count: int) -> list[Pick]:

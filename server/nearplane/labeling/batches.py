@@ -7,13 +7,15 @@ from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from nearplane.accounts.tables import User
-from nearplane.active.audit import AUDIT_ONE_IN, find_reserve
-from nearplane.active.selection import BatchRequest, Pick, choose_batch
+from nearplane.active.audit import find_reserve
+from nearplane.active.selection import Pick
 from nearplane.crowd import admission, gold
 from nearplane.exchange.seeds import offer_imported_seeds
 from nearplane.labeling import leases
 from nearplane.labeling.answers import latest_answer
 from nearplane.labeling.availability import Availability
+from nearplane.labeling.extras import Extras, extras_of
+from nearplane.labeling.picking import pick_new_frames
 from nearplane.labeling.schemas import Batch, BatchStatus, NewBatch
 from nearplane.labeling.tables import AuditFrame, QueuedFrame, Task
 from nearplane.learning.live import LiveProject
@@ -36,12 +38,16 @@ def lease_batch(
     started = time.perf_counter()
     labels = Labels(session, project.id)
     label_ids = labels.ids if wanted.label is None else frozenset([labels.id_of(wanted.label)])
-    leases.expire_leases(session, project.id)
+    live.last_asked = label_ids
+    if (has := extras_of(session, project.id)).lapsed_leases:
+        leases.expire_leases(session, project.id)
     entry = admission.admit(session, project, user, wanted.size)
-    frames = Availability(session, project, live.ledger, entry.accounts, label_ids)
-    named = NamedFrames(session, project.id, user)
-    frames.withhold(named.withheld)
-    tasks = entry.qualifying or _choose(session, project, live, user, frames, entry)
+    frames = Availability(
+        session, project, live.ledger, entry.accounts, label_ids, any_returned=has.returned_tasks
+    )
+    if named := NamedFrames(session, project.id, user) if has.queue else None:
+        frames.withhold(named.withheld)
+    tasks = entry.qualifying or _choose(session, project, live, user, frames, entry, has)
     if not tasks:
         status, message = entry.refusal or _why_no_tasks(session, project, frames)
         # Someone who has done all of one label has not done all that they came for.
@@ -56,13 +62,14 @@ def lease_batch(
         )
 
     for task in tasks:
-        if task.kind in (None, "work") and not task.comment:
+        if named and task.kind in (None, "work") and not task.comment:
             task.label_ids = named.narrow(task.frame_id, frozenset(task.label_ids))
     if project.unit == "region":
-        offer_imported_seeds(session, tasks)
-        offer_seeds(session, project, live.published, labels, tasks)
-    _hand_out(session, project, user, tasks, wanted.lease_s or project.lease_s)
+        if has.imported_seeds:
+            offer_imported_seeds(session, tasks)
+        offer_seeds(session, project, live.published, labels, tasks, has.withheld_seeds)
     project.selection_s += time.perf_counter() - started
+    _hand_out(session, project, user, tasks, wanted.lease_s or project.lease_s)
     views = leases.task_views(session, tasks, labels)
     return Batch(model_version=project.model_version, tasks=views, status="ready", message=None)
 
@@ -114,20 +121,25 @@ def _choose(
     user: User,
     frames: Availability,
     entry: admission.Admission,
+    has: Extras,
 ) -> list[Task]:
     """Answers sent back come first, then what an admin queued, then the rest in random order."""
     if (size := entry.room) == 0 or live.published.pool is None:
         return []
     front = [_second_try(session, returned) for returned in frames.take_returned(size)]
-    mixed = gold.due_tasks(session, project, user, frames.label_ids, size - len(front), live.rng)
-    mixed = frames.reserve(mixed)
+    mixed: list[Task] = []
+    if has.gold:
+        due = gold.due_tasks(session, project, user, frames.label_ids, size - len(front), live.rng)
+        mixed = frames.reserve(due)
     room = size - len(front) - len(mixed)
-    queue = session.connection().execute(_QUEUE, {"project_id": project.id}).all()
+    queue = (
+        session.connection().execute(_QUEUE, {"project_id": project.id}).all() if has.queue else []
+    )
     queued = [frame_id for frame_id, label_id in queue if label_id in frames.label_ids]
     first = frames.take(queued, room)
     rest = room - len(first)
     picks = frames.take_again(frames.lacking_opinions(), rest) if entry.settles_doubts else []
-    picks += _pick(live, frames, rest - len(picks))
+    picks += pick_new_frames(live.published, live.stock, frames, rest - len(picks), live.rng)
     if not entry.settles_doubts:
         picks += frames.take_again(frames.lacking_opinions(), rest - len(picks))
     _record_draws(session, project, picks)
@@ -149,36 +161,6 @@ def _second_try(session: Session, returned: Task) -> Task:
         start_objects=answer.objects if answer else [],
         comment=returned.comment,
     )
-
-
-def _pick(live: LiveProject, frames: Availability, size: int) -> list[Pick]:
-    """Frames that nobody has answered or holds."""
-    pool, ledger = live.published.pool, live.ledger
-    if pool is None or size == 0:
-        return []
-    # Leases that came to nothing do not count, so the shares are shares of real work.
-    served = len(frames.answered) + len(frames.leased)
-
-    def served_of(frame_ids: Sequence[int]) -> int:
-        return len(frames.answered.intersection(frame_ids)) + len({*frames.leased} & {*frame_ids})
-
-    # A draw whose lease ended goes out again, or the audit would measure only the easy frames.
-    audits_due = (served + size) // AUDIT_ONE_IN - served_of(ledger.audit_frames)
-    picks = frames.take(ledger.audit_frames, min(size, audits_due))
-    tests_due = (served + size) // 2 - served // 2
-    picks += frames.take(ledger.test_frames, min(size - len(picks), tests_due))
-    if len(picks) < size:
-        request = BatchRequest(
-            size=size - len(picks),
-            label_ids=frames.label_ids,
-            unavailable=frames.closed.union(ledger.audit_frames, ledger.test_frames),
-            answered=frames.answered,
-            leased=frames.leased,
-            served=served + len(picks),
-            audits_served=served_of(ledger.audit_frames),
-        )
-        picks += choose_batch(pool, live.published.model, request, live.rng)
-    return picks + frames.take([*ledger.audit_frames, *ledger.test_frames], size - len(picks))
 
 
 def _record_draws(session: Session, project: Project, picks: Sequence[Pick]) -> None:

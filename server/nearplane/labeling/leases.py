@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
-from nearplane.accounts.access import project_for
+from nearplane.accounts.access import project_query
 from nearplane.accounts.tables import User
 from nearplane.crowd.opinions import Wanted
 from nearplane.crowd.tables import Standing
+from nearplane.database import fetch
 from nearplane.errors import ConflictError, NotFoundError
 from nearplane.labeling.answers import latest_answer
 from nearplane.labeling.objects import from_stored
@@ -27,17 +28,21 @@ _EXPIRE = (
     .where(Task.expires_at <= bindparam("now"))
     .values(state="expired")
 )
-_TASK_PROJECT = select(Task.project_id).where(
-    Task.id == bindparam("task_id"), Task.user_id == bindparam("user_id")
+_FRAMES = select(Frame).where(Frame.id.in_(bindparam("frame_ids", expanding=True)))
+_OF_OWN_TASK = Project.id == (
+    select(Task.project_id)
+    .where(Task.id == bindparam("task_id"), Task.user_id == bindparam("user_id"))
+    .scalar_subquery()
 )
 
 
 def own_task(session: Session, user: User, task_id: int, *, lock: bool) -> tuple[Project, Task]:
     """The user's task. It is read after the lock is taken, so that it cannot be stale."""
-    project_id = session.scalar(_TASK_PROJECT, {"task_id": task_id, "user_id": user.id})
-    if project_id is None:
+    query = project_query(_OF_OWN_TASK, user.role, lock)
+    project = session.scalar(query, {"task_id": task_id, "user_id": user.id})
+    if not (project and (task := fetch(session, Task, task_id))):
         raise NotFoundError(f"You have no task {task_id}")
-    return project_for(session, user, project_id, lock=lock), session.get_one(Task, task_id)
+    return project, task
 
 
 def expire_leases(session: Session, project_id: int) -> None:
@@ -72,7 +77,7 @@ def renew(session: Session, project: Project, task: Task) -> None:
 
 
 def task_views(session: Session, tasks: Sequence[Task], labels: Labels) -> list[TaskView]:
-    found = session.scalars(select(Frame).where(Frame.id.in_([task.frame_id for task in tasks])))
+    found = session.scalars(_FRAMES, {"frame_ids": [task.frame_id for task in tasks]})
     frames = {frame.id: frame for frame in found}
     return [_task_view(session, task, frames[task.frame_id], labels) for task in tasks]
 

@@ -3,14 +3,17 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from cachetools import LRUCache
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from nearplane.crowd.opinions import Wanted
+from nearplane.labeling.progress import Progress
 from nearplane.labeling.tables import AuditFrame, FixedTestFrame, Verdict
 from nearplane.media.tables import RemovedFrame
 from nearplane.projects.tables import Project
 
+_KEPT_LABEL_SETS = 16
 _NEW_VERDICTS = (
     select(
         Verdict.frame_id,
@@ -49,6 +52,7 @@ class Ledger:
         self.removed: set[int] = set()  # The index may still hold them.
         # Frames are grouped by the labels they were asked about, since few such sets occur.
         self._answered: defaultdict[frozenset[int], set[int]] = defaultdict(set)
+        self._progress: LRUCache[frozenset[int], Progress] = LRUCache(_KEPT_LABEL_SETS)
         self._sequence = 0
         self._last_audit_id = 0
         self._removed_count = 0
@@ -61,6 +65,7 @@ class Ledger:
             self.removed = set(session.scalars(removed))
             self.audit_frames, self.test_frames, self._last_audit_id = [], [], 0
             self._removed_count = project.removed_count
+            self._progress.clear()
         if project.verdict_sequence > self._sequence:
             since = {"project_id": project.id, "after": self._sequence}
             for frame_id, asked, found, reviewed, disagreement, wanted in connection.execute(
@@ -68,6 +73,7 @@ class Ledger:
             ):
                 self._forget(frame_id)
                 self._answered[frozenset(asked)].add(frame_id)
+                self._advance(frame_id, frozenset(asked))
                 self.entries[frame_id] = Entry(tuple(found), reviewed == asked, disagreement)
                 if wanted:
                     self.wanted[frame_id] = Wanted(**wanted)
@@ -76,13 +82,24 @@ class Ledger:
             standing = select(Verdict.frame_id).filter_by(project_id=project.id)
             for frame_id in self.entries.keys() - set(session.scalars(standing)):
                 self._forget(frame_id)
+            self._progress.clear()
         since = {"project_id": project.id, "after": self._last_audit_id}
         for audit_id, frame_id in connection.execute(_NEW_AUDIT_FRAMES, since):
             self.audit_frames.append(frame_id)
             self._last_audit_id = audit_id
+            for progress in list(self._progress.values()):
+                progress.add_audit(frame_id)
         if project.test_frame_count != len(self.test_frames):
             test_frames = select(FixedTestFrame.frame_id).filter_by(project_id=project.id)
             self.test_frames = list(session.scalars(test_frames))
+            self._progress.clear()
+
+    def progress(self, label_ids: frozenset[int]) -> Progress:
+        """It goes on changing, so it is for whoever holds the project's lock."""
+        if label_ids not in self._progress:
+            in_order = filter(self.answered_for(label_ids).__contains__, self.entries)
+            self._progress[label_ids] = Progress(in_order, self.audit_frames, self.test_frames)
+        return self._progress[label_ids]
 
     def answered_for(self, label_ids: frozenset[int]) -> set[int]:
         """The frames that are answered for all of these labels."""
@@ -97,6 +114,13 @@ class Ledger:
     def labels_answered(self, frame_id: int) -> frozenset[int]:
         groups = self._answered.items()
         return next((asked for asked, frames in groups if frame_id in frames), frozenset())
+
+    def _advance(self, frame_id: int, asked: frozenset[int]) -> None:
+        for label_ids, progress in list(self._progress.items()):
+            if label_ids <= asked:
+                progress.add_answer(frame_id)
+            elif frame_id in progress.answered:
+                del self._progress[label_ids]
 
     def _forget(self, frame_id: int) -> None:
         self.wanted.pop(frame_id, None)

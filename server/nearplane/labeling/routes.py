@@ -7,6 +7,7 @@ from nearplane.accounts.access import Admin, Caller, project_for
 from nearplane.errors import NotFoundError
 from nearplane.labeling import answers, curation, leases
 from nearplane.labeling.batches import lease_batch
+from nearplane.labeling.lane import in_lane
 from nearplane.labeling.schemas import (
     Added,
     AnswerView,
@@ -33,18 +34,12 @@ _RECENT_ANSWERS = 24
 
 
 @router.post("/projects/{project_id}/batches")
+@in_lane
 def create_batch(
-    project_id: Id,
-    body: NewBatch,
-    user: Caller,
-    store: StoreDep,
-    projects: LiveProjectsDep,
-    repeat: RepeatDep,
+    project_id: Id, body: NewBatch, user: Caller, projects: LiveProjectsDep, repeat: RepeatDep
 ) -> Batch:
     """Leases the frames that are most worth labelling. Each call returns new tasks."""
-    with projects.hold(project_id, user) as live, store.database.write() as session:
-        project = project_for(session, user, project_id, lock=True)
-        live.catch_up(session, project)
+    with projects.leasing(project_id, user) as (session, project, live):
         return repeat.once(session, Batch, lambda: lease_batch(session, project, live, user, body))
 
 
@@ -99,6 +94,7 @@ def get_answer(task_id: Id, user: Caller, store: StoreDep) -> AnswerView:
 
 
 @router.put("/tasks/{task_id}/answer")
+@in_lane
 def put_answer(task_id: Id, body: NewAnswer, user: Caller, store: StoreDep) -> AnswerView:
     """Stores the answer on disk, then replies. The same objects again store nothing more;
     different ones are a new revision. It is accepted after the lease has ended, too."""
@@ -108,6 +104,7 @@ def put_answer(task_id: Id, body: NewAnswer, user: Caller, store: StoreDep) -> A
 
 
 @router.put("/answers")
+@in_lane
 def put_answers(body: NewAnswers, user: Caller, store: StoreDep) -> Page[AnswerView]:
     """Stores several answers: all of them, or none."""
     stored = []

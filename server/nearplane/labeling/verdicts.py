@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from nearplane.crowd.opinions import Crowd, Opinion, Overlap, Skill, disagreement, merge
 from nearplane.crowd.tables import Standing
+from nearplane.database import fetch
 from nearplane.labeling.tables import (
     DECIDING_KINDS,
     SCORED_KINDS,
@@ -29,7 +30,7 @@ _MERGED_TOGETHER = 50
 _TURN_S = 0.02  # How long merging may keep the project locked.
 _LONGEST_WAIT_S = 10
 _BETWEEN_TURNS_S = 0.005
-_BETWEEN_WORKER_TURNS_S = 0.06  # On SQLite another process polls for the lock, and must hit a gap.
+_BETWEEN_WORKER_TURNS_S = 0.06  # Nobody waits for its merging, so answers get most of the time.
 
 # Oldest first, without those sent back and those of excluded people.
 COUNTING_ANSWERS = (
@@ -118,12 +119,13 @@ def merge_verdict(
 
     With `is_news` the project's sequence rises even if the verdict stays as it is.
     """
-    answers = session.execute(_OF_FRAME, {"frame_id": frame_id}).all()
+    session.flush()
+    answers = session.connection().execute(_OF_FRAME, {"frame_id": frame_id}).all()
     skills = {row.user_id: Skill(**row.skill) for row in answers if row.skill}
     fields = Testimony.of(answers, labels.ids).verdict_fields(
         frame_id, Crowd(skills, project.yes_share), overlap_of(project)
     )
-    verdict = session.get(Verdict, frame_id)
+    verdict = fetch(session, Verdict, frame_id)
     changes = differs(verdict, fields) if verdict and fields else bool(verdict or fields)
     project.verdict_sequence += changes or is_news
     if not changes:
@@ -142,7 +144,6 @@ def merge_verdict(
         for name, value in {**fields, "sequence": project.verdict_sequence}.items():
             setattr(verdict, name, value)
         session.add(verdict)
-    session.flush()
 
 
 def mark_stale(session: Session, project: Project, *conditions: ColumnElement[bool]) -> None:

@@ -9,19 +9,25 @@ import numpy as np
 from fastapi import Depends, Request
 from sqlalchemy import select
 from sqlalchemy.orm import Session
+from threadpoolctl import threadpool_limits
 
 from nearplane.accounts.access import project_for
 from nearplane.accounts.tables import User
 from nearplane.active.selection import warm_up
 from nearplane.background import report
+from nearplane.active.stock import Stock
 from nearplane.errors import NotFoundError
+from nearplane.labeling.availability import Availability
 from nearplane.labeling.ledger import Ledger
+from nearplane.labeling.picking import pick_new_frames
 from nearplane.learning.published import Published
 from nearplane.projects.service import stored_project
 from nearplane.projects.tables import Project
 from nearplane.store import Store
 
-_REFRESH_S = 0.25
+_REFRESH_S = 0.05
+_REHEARSED_PICKS = 5
+_PROJECTS = select(Project)
 
 
 class LiveProject:
@@ -29,15 +35,24 @@ class LiveProject:
         self.lock = threading.Lock()
         self.published = Published(store)
         self.ledger = Ledger()
+        self.stock = Stock()
+        self.last_asked: frozenset[int] = frozenset()  # The labels of the latest batch.
         self.rng = np.random.default_rng()
 
     def catch_up(self, session: Session, project: Project) -> None:
         self.published.catch_up(session, project)
         self.ledger.catch_up(session, project)
 
+    def rehearse(self, session: Session, project: Project) -> None:
+        """Picks the next few frames and leases none, which leaves them in stock."""
+        if self.last_asked:
+            frames = Availability(session, project, self.ledger, [], self.last_asked)
+            pick_new_frames(self.published, self.stock, frames, _REHEARSED_PICKS, self.rng)
+
 
 class LiveProjects:
     def __init__(self, store: Store) -> None:
+        threadpool_limits(1, "blas")  # The products are small, and its idle threads would spin.
         self._store = store
         self._projects: dict[int, LiveProject] = {}
 
@@ -52,6 +67,24 @@ class LiveProjects:
                 self._refresh(live, project_id)
             yield live
 
+    @contextmanager
+    def leasing(
+        self, project_id: int, user: User
+    ) -> Iterator[tuple[Session, Project, LiveProject]]:
+        """A transaction to lease in: the project is locked, and its copy is held and caught up."""
+        if live := self._projects.get(project_id):
+            with live.lock, self._store.database.write() as session:
+                project = project_for(session, user, project_id, lock=True)
+                if live.published.is_current(project):
+                    live.catch_up(session, project)
+                    yield session, project, live
+                    return
+        # Something is to be loaded first, which no answer should wait for.
+        with self.hold(project_id, user) as live, self._store.database.write() as session:
+            project = project_for(session, user, project_id, lock=True)
+            live.catch_up(session, project)
+            yield session, project, live
+
     def caught_up(self, project_id: int, user: User) -> LiveProject:
         """The project with its newest verdicts, for slow readers, who take its lock in turns."""
         with self.hold(project_id, user) as live, self._store.database.read() as session:
@@ -64,7 +97,7 @@ class LiveProjects:
             try:
                 loaded = set(self._projects)
                 with self._store.database.read() as session:
-                    projects = session.scalars(select(Project)).all()
+                    projects = session.scalars(_PROJECTS).all()
                 for removed in loaded - {project.id for project in projects}:
                     del self._projects[removed]
                 for project in projects:
@@ -86,9 +119,10 @@ class LiveProjects:
     def _refresh(self, live: LiveProject, project_id: int) -> None:
         # A new snapshot: one from before the lock could be older than what is loaded.
         with self._store.database.read() as session:
-            live.catch_up(session, stored_project(session, project_id))
-        if live.published.pool:
-            warm_up(live.published.pool)
+            live.catch_up(session, project := stored_project(session, project_id))
+            if live.published.pool:
+                warm_up(live.published.pool)
+                live.rehearse(session, project)
 
 
 async def _live_projects(request: Request) -> LiveProjects:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, exists, select, update
 from sqlalchemy.orm import Session
 
 from nearplane.errors import ConflictError, InvalidInputError
@@ -13,8 +13,9 @@ from nearplane.projects.tables import FormerName, Label
 
 IMPORTANT = "important"
 _MAX_NAMES_SHOWN = 10
+_ANY_RENAMED = exists().where(FormerName.project_id == bindparam("project_id"))
 _LABELS = (
-    select(Label.id, Label.name, Label.name_key, Label.removed)
+    select(Label.id, Label.name, Label.name_key, Label.removed, _ANY_RENAMED.label("any_renamed"))
     .where(Label.project_id == bindparam("project_id"))
     .order_by(Label.id)
 )
@@ -35,6 +36,7 @@ class Labels:
         self.all_names: dict[int, str] = {row.id: row.name for row in rows}
         self.removed: dict[str, int] = {row.name_key: row.id for row in rows if row.removed}
         self._ids: dict[str, int] = {row.name_key: row.id for row in rows if not row.removed}
+        self._any_renamed = bool(rows and rows[0].any_renamed)
 
     @cached_property
     def ids(self) -> frozenset[int]:
@@ -51,6 +53,8 @@ class Labels:
 
     @cached_property
     def _former_names(self) -> list[tuple[str, int, float]]:
+        if not self._any_renamed:
+            return []
         rows = self._connection.execute(_FORMER_NAMES, {"project_id": self._project_id})
         return [(key, label_id, until) for key, label_id, until in rows]
 

@@ -6,6 +6,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from nearplane.accounts.tables import User
+from nearplane.database import fetch
 from nearplane.errors import ConflictError, InvalidInputError, NotFoundError
 from nearplane.media.progress import project_progress
 from nearplane.media.tables import Source
@@ -32,7 +33,7 @@ def lock_project(session: Session, project_id: int) -> Project:
 
 
 def stored_project(session: Session, project_id: int, *, lock: bool = False) -> Project:
-    if (project := session.get(Project, project_id, with_for_update=lock or None)) is None:
+    if (project := fetch(session, Project, project_id, lock=lock)) is None:
         raise NotFoundError(f"Project {project_id} has been removed")
     return project
 

@@ -1,6 +1,6 @@
 from fastapi import APIRouter
 
-from nearplane.accounts.access import Caller, project_for
+from nearplane.accounts.access import Caller
 from nearplane.errors import InvalidInputError
 from nearplane.labeling import leases
 from nearplane.labeling.batches import lease_frames
@@ -32,9 +32,7 @@ def lease_neighbours(
         raise InvalidInputError(
             f"Frame {min(far)} is not within {MAX_TRACKED_FRAMES} sampled frames of {frame.name}"
         )
-    with projects.hold(project.id, user) as live, store.database.write() as session:
-        project = project_for(session, user, project.id, lock=True)
-        live.catch_up(session, project)
+    with projects.leasing(project.id, user) as (session, project, live):
         labels = Labels(session, project.id)
         label_ids = {labels.id_as_of(name, task.created_at) for name in body.labels}
         frame_ids = list(dict.fromkeys(body.frame_ids))

@@ -2,17 +2,18 @@
 
 import io
 import math
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import select
+from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
 from nearplane import masks
-from nearplane.active.arrays import Floats
 from nearplane.active.audit import AuditDraw
 from nearplane.active.judgement import JudgedObject, Judgement, Role
 from nearplane.errors import NotFoundError
@@ -21,9 +22,15 @@ from nearplane.labeling.tables import AuditFrame, FixedTestFrame, Verdict
 from nearplane.learning.encoder import Encoder
 from nearplane.learning.tables import FrameRegions, MeasuredVerdict
 from nearplane.media.tables import Frame
+from nearplane.projects.service import lock_project
 from nearplane.projects.tables import Project
+from nearplane.store import Store
 from nearplane.vision.candidates import Candidates
 from nearplane.vision.rows import describe_mask
+
+_AMPLE_VECTORS = 256  # All of a label's drawn masks share one weight, so more add next to nothing.
+_ENCODED_A_ROUND = 12  # Frames whose labels have ample vectors.
+_STORED_TOGETHER = 500
 
 
 @dataclass(frozen=True)
@@ -64,13 +71,64 @@ def audit_draw(audit: AuditFrame) -> AuditDraw:
     return AuditDraw(audit.probability, audit.pool_size, audit.details)
 
 
-def judge(
+def judge_all(
     encoder: Encoder,
+    project: Project,
+    changes: Sequence[ChangedVerdict],
+    earlier: Collection[Judgement],
+    keep: Callable[[MeasuredVerdict], None],
+) -> list[Judgement]:
+    """`keep` is given measurements that are new, to be stored.
+
+    A team can answer faster than the backbone reads. Every mask marks its frame's candidates, but
+    once a label has ample vectors, only a few frames a round give it more.
+    """
+    vectors = Counter(
+        (found.label_id, found.importance == 0)
+        for judgement in earlier
+        for found in judgement.objects
+        if found.vector is not None
+    )
+    spare, judgements = _ENCODED_A_ROUND, []
+    for changed in changes:
+        kinds = [(found["label_id"], found["importance"] == 0) for found in changed.verdict.objects]
+        is_ample = all(vectors[kind] >= _AMPLE_VECTORS for kind in kinds)
+        encodes = changed.role == "train" and not changed.measured and (spare > 0 or not is_ample)
+        spare -= bool(encodes and kinds and is_ample)
+        judgements.append(judgement := judge(encoder if encodes else None, project, changed, keep))
+        described = (found.vector is not None for found in judgement.objects)
+        vectors.update(compress(kinds, described))
+    return judgements
+
+
+def store_measurements(store: Store, project_id: int, measured: Sequence[MeasuredVerdict]) -> None:
+    for start in range(0, len(measured), _STORED_TOGETHER):
+        rows = {row.frame_id: row for row in measured[start : start + _STORED_TOGETHER]}
+        with store.database.write() as session:
+            lock_project(session, project_id)
+            session.execute(delete(MeasuredVerdict).where(MeasuredVerdict.frame_id.in_(rows)))
+            # Some may have been removed meanwhile.
+            if kept := session.scalars(select(Frame.id).where(Frame.id.in_(rows))).all():
+                session.execute(
+                    insert(MeasuredVerdict),
+                    [
+                        {
+                            "frame_id": key,
+                            "sequence": rows[key].sequence,
+                            "arrays": rows[key].arrays,
+                        }
+                        for key in kept
+                    ],
+                )
+
+
+def judge(
+    encoder: Encoder | None,
     project: Project,
     changed: ChangedVerdict,
     keep: Callable[[MeasuredVerdict], None],
 ) -> Judgement:
-    """`keep` is given measurements that are new, to be stored."""
+    """With no encoder, masks that are not yet measured get overlaps and no vectors."""
     verdict = changed.verdict
     objects = [JudgedObject(found["label_id"], found["importance"]) for found in verdict.objects]
     row_iou = None
@@ -84,7 +142,7 @@ def judge(
         if measured:
             with np.load(io.BytesIO(measured.arrays)) as stored:
                 columns = (stored[name] for name in ("vectors", "iou", "inside"))
-                for place, *arrays in zip(placed, *columns, strict=True):
+                for place, *arrays in zip_longest(placed, *columns):
                     objects[place] = JudgedObject(
                         objects[place].label_id, objects[place].importance, *arrays
                     )
@@ -98,15 +156,15 @@ def judge(
 
 
 def _measure(
-    encoder: Encoder, project: Project, changed: ChangedVerdict, placed: list[int]
+    encoder: Encoder | None, project: Project, changed: ChangedVerdict, placed: list[int]
 ) -> MeasuredVerdict:
-    encoded = encoder.encode(project, [changed.frame])[0]
+    encoded = encoder and encoder.encode(project, [changed.frame])[0]
     candidates = Candidates.from_bytes(changed.candidates or b"")
-    vectors: list[Floats] = []
-    overlaps = []
+    vectors, overlaps = [], []
     for place in placed:
         mask = object_mask(changed.verdict.objects[place], changed.frame)
-        vectors.append(describe_mask(encoded, mask))
+        if encoded:
+            vectors.append(describe_mask(encoded, mask))
         overlaps.append(candidates.overlaps(mask))
     iou, inside = zip(*overlaps, strict=True)
     buffer = io.BytesIO()

@@ -14,12 +14,12 @@ from nearplane.active.pool import Pool
 from nearplane.active.training import Trainer
 from nearplane.labeling.tables import AuditFrame, Verdict
 from nearplane.learning.encoder import Encoder
-from nearplane.learning.judgements import judge, verdicts_after
+from nearplane.learning.judgements import judge_all, store_measurements, verdicts_after
 from nearplane.learning.published import Published, joined
 from nearplane.learning.tables import Generation, MeasuredVerdict, SegmentFile
 from nearplane.learning.vector_files import load_segment, segments_after
 from nearplane.learning.versions import publish_model
-from nearplane.media.tables import Frame, RemovedFrame
+from nearplane.media.tables import RemovedFrame
 from nearplane.projects.labels import IMPORTANT, Labels
 from nearplane.projects.service import lock_project, stored_project
 from nearplane.projects.tables import Project
@@ -56,13 +56,9 @@ class Learner:
         if (generation_id, importance_label) != (project.generation_id, self.importance_label):
             self._trainer = None
         measured: list[MeasuredVerdict] = []
-        fresh = [judge(self._encoder, project, each, measured.append) for each in changed]
-        if measured:
-            with self._store.database.write() as session:
-                lock_project(session, project.id)
-                for row in measured:
-                    if session.get(Frame, row.frame_id):  # It may have been removed meanwhile.
-                        session.merge(row)
+        earlier = self.judgements.values()
+        fresh = judge_all(self._encoder, project, changed, earlier, measured.append)
+        store_measurements(self._store, project.id, measured)
         self.judgements.update({judgement.frame_id: judgement for judgement in fresh})
         self._untrained += fresh
         self._sequence = project.verdict_sequence

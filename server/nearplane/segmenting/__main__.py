@@ -18,6 +18,7 @@ _log = logging.getLogger(__name__)
 _LOOK_AHEAD_EVERY_S = 0.2
 _RETRY_AFTER_S = 10
 _WAITING_AT_ONCE = 8
+_NICENESS = 5  # After batches and answers, and before the worker.
 
 
 class _Server:
@@ -81,6 +82,7 @@ def _refusal(request: Request, error: Exception) -> Reply:
 
 
 def main() -> None:
+    os.nice(_NICENESS)
     settings = Settings.model_validate_json(sys.stdin.buffer.readline())
     start_logging(settings, "segmenter")
     server = _Server(settings)

@@ -6,7 +6,7 @@ from collections import deque
 from typing import TYPE_CHECKING
 
 from nearplane import masks
-from nearplane.segmenting.ahead import frames_ahead
+from nearplane.segmenting.ahead import LookAhead
 from nearplane.segmenting.messages import FrameRef, Reply, Request, Segment, Track
 from nearplane.segmenting.trails import Trails
 from nearplane.segmenting.views import Views
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from nearplane.vision.tracking import Tracker
 
 _REMEMBERED_FRAMES = 200
+_AHEAD_A_THREAD = 4  # Well within the cache of views, or they would push each other out.
 
 
 class Engine:
@@ -27,6 +28,7 @@ class Engine:
         self._sam = Sam(store.settings.segmenter, threads, self._device)
         self._views = Views(store, self._sam)
         self._trails = Trails(self._sam, self._views)
+        self._ahead = LookAhead(_AHEAD_A_THREAD * store.settings.worker_threads)
         self._tracking = threading.Lock()
         self._tracker: Tracker | None = None
         self._has_seen_video = False
@@ -42,7 +44,7 @@ class Engine:
         if not self._views.is_idle:
             return
         with self._store.database.read() as session:
-            frames = frames_ahead(session, set(self._clicked.copy()))
+            frames = self._ahead.frames(session, set(self._clicked.copy()))
         if fresh := [frame for frame in frames if frame.id not in self._prepared]:
             self._prepared.append(fresh[0].id)
             self._views.whole(FrameRef.model_validate(fresh[0])).exception()
@@ -53,10 +55,11 @@ class Engine:
         if work.frame.id not in self._clicked.copy():
             self._clicked.append(work.frame.id)
         self._has_seen_video |= work.frame.time_s is not None
-        whole = self._views.whole(work.frame)
-        if work.quick and not whole.done():
+        views = self._views
+        whole = views.whole_if_ready(work.frame) if work.quick else views.whole(work.frame).result()
+        if whole is None:
             return Reply(number=number, final=False)
-        trail = self._trails.follow(work, whole.result())
+        trail = self._trails.follow(work, whole)
         return Reply(number=number, counts=[[trail.counts or ""]], final=trail.final)
 
     def _track(self, work: Track) -> list[list[str]]:

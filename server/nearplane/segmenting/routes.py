@@ -1,12 +1,13 @@
 import math
 
 import numpy as np
+from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import select
 
 from nearplane import masks
-from nearplane.errors import InvalidInputError
+from nearplane.errors import InvalidInputError, TooManyAttemptsError
 from nearplane.labeling.schemas import Mask
 from nearplane.labeling.tables import Task
 from nearplane.learning.tables import FrameRegions
@@ -25,6 +26,8 @@ from nearplane.vision.prompts import Click
 from nearplane.web.common import Page, StoreDep
 
 router = APIRouter(tags=["Masks"], lifespan=running_segmenter)
+_ONE_ROUGH_MASK = CapacityLimiter(1)  # They are made in this process, beside batches and answers.
+_MOST_ROUGH_WAITING = 64
 
 
 @router.post("/frames/{frame_id}/segment")
@@ -47,7 +50,10 @@ async def segment(
         if reply.counts:
             mask = Mask(size=size, counts=reply.counts[0][0])
             return Segmented(mask=mask, final=reply.final, rough=False)
-    mask = Mask(**await run_in_threadpool(_without_model, store, frame, work))
+    if _ONE_ROUGH_MASK.statistics().tasks_waiting >= _MOST_ROUGH_WAITING:
+        raise TooManyAttemptsError("Too many clicks are waiting for a mask. Try again soon.")
+    rle = await to_thread.run_sync(_without_model, store, frame, work, limiter=_ONE_ROUGH_MASK)
+    mask = Mask(**rle)
     return Segmented(mask=mask, final=False, rough=True)
 
 

@@ -19,7 +19,7 @@ from nearplane.store import Store
 from nearplane.worker.supervisor import child_environment
 
 _log = logging.getLogger(__name__)
-MAX_WAITING = 64
+_WAITING_A_THREAD = 10  # Each takes about a second, so nobody waits much longer than this many.
 _CROWDED = 8  # With this many requests waiting, a quick one does without the model.
 _LONGEST_LINE = 2**28
 _CHECK_EVERY_S = 1
@@ -42,7 +42,7 @@ class Segmenter:
         return self._has_loaded and len(self._waiting) < _CROWDED
 
     async def ask(self, work: messages.Segment | messages.Track) -> messages.Reply:
-        if len(self._waiting) >= MAX_WAITING:
+        if len(self._waiting) >= _WAITING_A_THREAD * self._store.settings.worker_threads:
             raise TooManyAttemptsError("Too many clicks are waiting for the model. Try again soon.")
         request = messages.Request(number=next(self._numbers), work=work)
         self._waiting[request.number] = asyncio.get_running_loop().create_future()

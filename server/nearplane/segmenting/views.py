@@ -9,10 +9,11 @@ from nearplane.media.pictures import open_picture
 from nearplane.segmenting.messages import FrameRef
 from nearplane.store import Store
 from nearplane.vision.fields import Box
-from nearplane.vision.sam import WHOLE_PX, Sam, View
+from nearplane.vision.sam import WHOLE_PX, ZOOM_PX, Sam, View
 
-CACHE_BYTES = 400_000_000  # A whole frame takes 9.4 MB, and a zoom 4.2 MB.
-_ENCODERS = 2  # So that a click never waits for a frame that is being encoded ahead.
+# More cores serve more people. A whole frame takes 9.4 MB, and a zoom 4.2 MB.
+_CACHE_BYTES_A_THREAD = 100_000_000
+_MOST_UNDER_WAY = 4  # Beyond that, a frame is encoded only for someone who waits for it.
 
 _Key = tuple[int, Box, int]
 
@@ -21,13 +22,22 @@ class Views:
     def __init__(self, store: Store, sam: Sam) -> None:
         self._store, self._sam = store, sam
         self._lock = threading.Lock()
-        self._done: LRUCache[_Key, View] = LRUCache(CACHE_BYTES, lambda view: view.nbytes)
+        room = _CACHE_BYTES_A_THREAD * store.settings.worker_threads
+        self._done: LRUCache[_Key, View] = LRUCache(room, lambda view: view.nbytes)
         self._under_way: dict[_Key, Future[View]] = {}
-        self._encoders = ThreadPoolExecutor(_ENCODERS, thread_name_prefix="encoder")
+        # One for each size, so that a zoom never waits for a frame that is being encoded ahead.
+        self._encoders = {side: ThreadPoolExecutor(1, "encoder") for side in (WHOLE_PX, ZOOM_PX)}
 
     @property
     def is_idle(self) -> bool:
         return not self._under_way
+
+    def whole_if_ready(self, frame: FrameRef) -> View | None:
+        """If it is not, it is begun, unless many others are under way."""
+        view = self.ready(frame, Box(0, 0, frame.width, frame.height), WHOLE_PX)
+        if view is None and len(self._under_way) < _MOST_UNDER_WAY:
+            self.whole(frame)
+        return view
 
     def ready(self, frame: FrameRef, box: Box, side: int) -> View | None:
         with self._lock:
@@ -44,7 +54,7 @@ class Views:
                 done.set_result(view)
                 return done
             if key not in self._under_way:
-                self._under_way[key] = self._encoders.submit(self._encode, frame, key)
+                self._under_way[key] = self._encoders[side].submit(self._encode, frame, key)
             return self._under_way[key]
 
     def _encode(self, frame: FrameRef, key: _Key) -> View:

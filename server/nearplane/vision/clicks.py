@@ -42,7 +42,10 @@ class Clicker:
         return obedient(guesses, prompt.clicks)
 
     def finish(self, prompt: Prompt, earlier: Field | None) -> Field:
-        field = self.draft(prompt, earlier)
+        return self._refined(self.draft(prompt, earlier), prompt, earlier)
+
+    def _refined(self, field: Field, prompt: Prompt, earlier: Field | None) -> Field:
+        """`field` is the draft for this prompt."""
         around = field.bounds()
         for x, y, include in prompt.clicks:
             if include:
@@ -68,8 +71,8 @@ class Clicker:
             return rough
         anchor, like = _anchor(rough, []), rough.over(self.whole.box, self.whole.cells)
         for prompt, least_iou in ((Prompt((anchor,)), 0.4), (Prompt((anchor,), around), 0.5)):
-            if iou(self.draft(prompt, None), like) >= least_iou:
-                return self.finish(prompt, None)
+            if iou(draft := self.draft(prompt, None), like) >= least_iou:
+                return self._refined(draft, prompt, None)
         return rough
 
     def from_guess(self, guess: Field, clicks: Sequence[Click]) -> tuple[Field, tuple[Click, ...]]:
@@ -78,7 +81,10 @@ class Clicker:
         fresh = self.draft(Prompt((clicks[-1],)), None)
         inside, guessed = fresh.logits > 0, guess.over(fresh.box, len(fresh.logits)).logits > 0
         if (inside & guessed).sum() <= _SAME_THING * min(inside.sum(), guessed.sum()):
-            return self.finish(Prompt(tuple(clicks)), fresh if len(clicks) > 1 else None), ()
+            prompt = Prompt(tuple(clicks))
+            if len(clicks) == 1:
+                return self._refined(fresh, prompt, None), ()
+            return self.finish(prompt, fresh), ()
         anchor = _anchor(guess, clicks)
         return self.finish(Prompt((anchor, *clicks)), as_hint(guess)), (anchor,)
 

@@ -1,8 +1,10 @@
 """Runs SAM 2.1 (Ravi et al., "SAM 2: Segment Anything in Images and Videos", 2024)."""
 
 import json
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -54,6 +56,7 @@ class Sam:
         kind = json.loads((self.folder / "config.json").read_text()).get("model_type", "")
         if not kind.startswith("sam2"):
             raise InvalidInputError(f"{model} is not a SAM 2 model")
+        self._decoding = threading.Semaphore(threads + 1)  # More would only take memory.
         self._runners = {
             (part, side): (
                 int8_runner(self.folder, part, side, threads if part == "encoder" else 1)
@@ -83,19 +86,19 @@ class Sam:
         table = np.array(points, np.float32).reshape(-1, 3)
         places = (table[:, :2] - view.box[:2]) / (view.box.width, view.box.height)
         cells = view.cells
-        masks, likely_ious = self._runners["decoder", view.side](
-            {
-                **dict(zip(("embedding", "fine", "middle"), view.embedding, strict=True)),
-                "places": places.clip(0, 1).astype(np.float32),
-                "kinds": table[:, 2].astype(np.int64),
-                "logits": (
-                    earlier.over(view.box, cells).logits
-                    if earlier
-                    else np.zeros((cells, cells), np.float32)
-                ),
-                "has_logits": np.array([earlier is not None], np.float32),
-            }
-        )
+        inputs = {
+            **dict(zip(("embedding", "fine", "middle"), view.embedding, strict=True)),
+            "places": places.clip(0, 1).astype(np.float32),
+            "kinds": table[:, 2].astype(np.int64),
+            "logits": (
+                earlier.over(view.box, cells).logits
+                if earlier
+                else np.zeros((cells, cells), np.float32)
+            ),
+            "has_logits": np.array([earlier is not None], np.float32),
+        }
+        with self._decoding:
+            masks, likely_ious = self._runners["decoder", view.side](inputs)
         return list(map(Guess, (Field(view.box, mask) for mask in masks), likely_ious.tolist()))
 
 
@@ -110,9 +113,21 @@ def int8_runner(folder: Path, part: str, side: int, threads: int) -> Runner:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # With an arena and a plan of memory each, the four graphs would keep 450 MB more.
+    _share_one_arena()
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    options.enable_mem_pattern = False
     model = converted(folder, "sam_graphs", f"{part} {side}", convert)
     session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-    return lambda inputs: session.run(None, inputs)
+    # Outputs are kept for long, and would break the arena up.
+    return lambda inputs: [output.copy() for output in session.run(None, inputs)]
+
+
+@cache
+def _share_one_arena() -> None:
+    arena, usual = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
+    memory = onnxruntime.OrtMemoryInfo("Cpu", arena, 0, usual)
+    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
 
 
 def torch_runner(folder: Path, part: str, side: int, device: str) -> Runner:

@@ -52,6 +52,7 @@ def child_environment(settings: Settings) -> dict[str, str]:
         "OMP_NUM_THREADS": str(settings.worker_threads),
         "OPENBLAS_NUM_THREADS": "1",  # Its products are small, and idle BLAS threads spin.
         "OMP_WAIT_POLICY": "PASSIVE",
+        "MALLOC_ARENA_MAX": "2",  # Or glibc keeps what each of many threads has freed.
         **os.environ,
     }
 

@@ -45,14 +45,21 @@ class Bench:
         record, until = Record(), time.monotonic() + seconds
         team = self.annotators(record, self.tokens[:people])
         api = psutil.Process(self.server.process.pid)
-        before = sum(api.cpu_times()[:2])
+        before, others_before = sum(api.cpu_times()[:2]), self._others_s()
         _together(each.label(until, every_s, batch_size) for each in team)
         used_ms, answers = 1000 * (sum(api.cpu_times()[:2]) - before), len(record.ms["answer"])
         print(
             f"  {answers:,} answers, {len(record.model_versions)} model versions served, "
-            f"{used_ms / answers:.1f} ms of the API's processor time for each answer"
+            f"{used_ms / answers:.1f} ms of the API's processor time for each answer; "
+            f"other programs took {(self._others_s() - others_before) / seconds:.1f} cores"
         )
         return record
+
+    def _others_s(self) -> float:
+        """Processor time of all but the benchmark and the server. It includes PostgreSQL's."""
+        machine, own = psutil.cpu_times(), psutil.Process()
+        ours = (sum(each.cpu_times()[:2]) for each in (own, *own.children(recursive=True)))
+        return machine.user + machine.nice + machine.system - sum(ours)
 
     def memory_gb(self) -> tuple[float, float]:
         """Of all processes: without mapped files, and with. Shared pages count once."""

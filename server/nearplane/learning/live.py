@@ -1,5 +1,6 @@
 """The API process's view of each project, kept loaded so that no request waits for a file."""
 
+import gc
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,6 +28,7 @@ from nearplane.store import Store
 
 _REFRESH_S = 0.05
 _REHEARSED_PICKS = 5
+_OBJECTS_A_COLLECTION = 10_000
 _PROJECTS = select(Project)
 
 
@@ -52,7 +54,6 @@ class LiveProject:
 
 class LiveProjects:
     def __init__(self, store: Store) -> None:
-        threadpool_limits(1, "blas")  # The products are small, and its idle threads would spin.
         self._store = store
         self._projects: dict[int, LiveProject] = {}
 
@@ -93,6 +94,7 @@ class LiveProjects:
 
     def keep_fresh(self, stopping: threading.Event) -> None:
         """Loads what the worker publishes, ahead of the requests that need it."""
+        _tune_process()
         while not stopping.is_set():
             try:
                 loaded = set(self._projects)
@@ -123,6 +125,13 @@ class LiveProjects:
             if live.published.pool:
                 warm_up(live.published.pool)
                 live.rehearse(session, project)
+
+
+def _tune_process() -> None:
+    threadpool_limits(1, "blas")  # The products are small, and its idle threads would spin.
+    # A full collection would stop every request while it walks through the loaded libraries.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
 
 
 async def _live_projects(request: Request) -> LiveProjects:

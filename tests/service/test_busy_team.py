@@ -38,10 +38,19 @@ def test_20_people_submit_during_an_import_and_a_retrain(server, api, new_projec
     assert "database is locked" not in server.output
 
 
-def test_a_removed_member_can_neither_lease_nor_answer(api, new_project, new_annotator):
+def test_a_removed_member_or_a_revoked_token_can_neither_lease_nor_answer(
+    api, new_project, new_annotator
+):
     project_id = new_project(2)
     person = new_annotator(project_id)
     (task,) = person.batch(project_id, 1)["tasks"]
+
+    def statuses():
+        batch = person.post(f"/projects/{project_id}/batches", json={})
+        answer = person.put(f"/tasks/{task['id']}/answer", json={"objects": []})
+        return batch.status_code, answer.status_code
+
     api.call("PATCH", f"/users/{person.user['id']}", {"project_ids": []})
-    assert person.post(f"/projects/{project_id}/batches", json={}).status_code == 404
-    assert person.put(f"/tasks/{task['id']}/answer", json={"objects": []}).status_code == 404
+    assert statuses() == (404, 404)
+    api.call("DELETE", f"/tokens/{max(token['id'] for token in api.all_items('/tokens'))}")
+    assert statuses() == (401, 401)

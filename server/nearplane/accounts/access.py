@@ -1,5 +1,6 @@
 """Who is asking, and what they may reach. Every route gets its answer from here."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Annotated
 
@@ -44,13 +45,25 @@ def find_caller(request: Request, store: StoreDep, bearer: Bearer) -> User | Non
     return user
 
 
-async def _signed_in(user: Annotated[User | None, Depends(find_caller)]) -> User:
+def _known(user: User | None) -> User:
     if user is None:
         raise NotSignedInError("Sign in, or send a valid token as `Authorization: Bearer TOKEN`")
     return user
 
 
+async def _signed_in(user: Annotated[User | None, Depends(find_caller)]) -> User:
+    return _known(user)
+
+
+async def _caller_lookup(request: Request, store: StoreDep, bearer: Bearer) -> Callable[[], User]:
+    if not (bearer or cookie_name(request) in request.cookies):
+        _known(None)
+    return lambda: _known(find_caller(request, store, bearer))
+
+
 Caller = Annotated[User, Depends(_signed_in)]
+# For the busiest routes, which call it first on their own thread and so save a hop to another.
+CallerLookup = Annotated[Callable[[], User], Depends(_caller_lookup)]
 
 
 async def require_admin(user: Caller) -> User:

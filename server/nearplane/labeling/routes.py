@@ -3,7 +3,7 @@ import time
 from fastapi import APIRouter
 from sqlalchemy import select
 
-from nearplane.accounts.access import Admin, Caller, project_for
+from nearplane.accounts.access import Admin, Caller, CallerLookup, project_for
 from nearplane.errors import NotFoundError
 from nearplane.labeling import answers, curation, leases
 from nearplane.labeling.batches import lease_batch
@@ -36,9 +36,10 @@ _RECENT_ANSWERS = 24
 @router.post("/projects/{project_id}/batches")
 @in_lane
 def create_batch(
-    project_id: Id, body: NewBatch, user: Caller, projects: LiveProjectsDep, repeat: RepeatDep
+    project_id: Id, body: NewBatch, caller: CallerLookup, projects: LiveProjectsDep, repeat: RepeatDep
 ) -> Batch:
     """Leases the frames that are most worth labelling. Each call returns new tasks."""
+    user = caller()
     with projects.leasing(project_id, user) as (session, project, live):
         return repeat.once(session, Batch, lambda: lease_batch(session, project, live, user, body))
 
@@ -95,9 +96,10 @@ def get_answer(task_id: Id, user: Caller, store: StoreDep) -> AnswerView:
 
 @router.put("/tasks/{task_id}/answer")
 @in_lane
-def put_answer(task_id: Id, body: NewAnswer, user: Caller, store: StoreDep) -> AnswerView:
+def put_answer(task_id: Id, body: NewAnswer, caller: CallerLookup, store: StoreDep) -> AnswerView:
     """Stores the answer on disk, then replies. The same objects again store nothing more;
     different ones are a new revision. It is accepted after the lease has ended, too."""
+    user = caller()
     with store.database.write() as session:
         project, task = leases.own_task(session, user, task_id, lock=True)
         return answers.store_answer(session, project, Labels(session, project.id), task, body)

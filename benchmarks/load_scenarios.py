@@ -109,7 +109,7 @@ def importing(bench: Bench) -> None:
     shutil.copytree(bench.pictures / "images", folder, dirs_exist_ok=True)
     before = api.project(1)["counts"]["ready"]
     job = api.call("POST", "/projects/1/imports", {"path": str(folder)})
-    record = bench.label(TEAM, 2 * bench.seconds, PACE_S, bench.batch_size)
+    record = bench.label(TEAM, 3 * bench.seconds, PACE_S, bench.batch_size)
     _show_team(record, under=250)
     show("Frames that became ready meanwhile", api.project(1)["counts"]["ready"] - before)
     print("  The import is", api.call("GET", f"/jobs/{job['id']}")["state"])

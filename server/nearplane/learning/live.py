@@ -26,7 +26,7 @@ from nearplane.projects.service import stored_project
 from nearplane.projects.tables import Project
 from nearplane.store import Store
 
-_REFRESH_S = 0.05
+_REFRESH_S = 0.1
 _REHEARSED_PICKS = 5
 _OBJECTS_A_COLLECTION = 10_000
 _PROJECTS = select(Project)

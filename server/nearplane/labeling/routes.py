@@ -36,7 +36,11 @@ _RECENT_ANSWERS = 24
 @router.post("/projects/{project_id}/batches")
 @in_lane
 def create_batch(
-    project_id: Id, body: NewBatch, caller: CallerLookup, projects: LiveProjectsDep, repeat: RepeatDep
+    project_id: Id,
+    body: NewBatch,
+    caller: CallerLookup,
+    projects: LiveProjectsDep,
+    repeat: RepeatDep,
 ) -> Batch:
     """Leases the frames that are most worth labelling. Each call returns new tasks."""
     user = caller()

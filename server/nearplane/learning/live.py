@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_limits
 from nearplane.accounts.access import project_for
 from nearplane.accounts.tables import User
 from nearplane.active.selection import warm_up
-from nearplane.background import report
 from nearplane.active.stock import Stock
+from nearplane.background import report
 from nearplane.errors import NotFoundError
 from nearplane.labeling.availability import Availability
 from nearplane.labeling.ledger import Ledger

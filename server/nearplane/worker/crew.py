@@ -43,6 +43,8 @@ def fence(store: Store, worker_id: str, on_retired: Callable[[], None]) -> None:
 
     @event.listens_for(store.database.engine, "commit")
     def confirm(connection: Connection) -> None:
+        if not connection.get_execution_options().get("writes"):
+            return
         if connection.scalar(own) is None and connection.info.pop("retires", None) != worker_id:
             on_retired()
 

@@ -140,4 +140,4 @@ def test_without_the_model_a_quick_click_still_selects(tmp_path):
         assert (quick["rough"], quick["final"]) == (True, False)
         assert iou(masks.decode(quick["mask"]), truth["yellow"]) > 0.7
         refused = server.api.post("/frames/1/segment", json=body)
-        assert (refused.status_code, "lacks config.json" in refused.text) == (503, True)
+        assert (refused.status_code, "config.json" in refused.text) == (503, True)

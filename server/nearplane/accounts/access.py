@@ -1,8 +1,8 @@
 """Who is asking, and what they may reach. Every route gets its answer from here."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import cache
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
@@ -10,10 +10,12 @@ from sqlalchemy import ColumnElement, Select, bindparam, exists, select
 from sqlalchemy.orm import Session
 
 from nearplane.accounts import credentials
-from nearplane.accounts.tables import Membership, Role, User
+from nearplane.accounts.tables import CredentialKind, Membership, Role, User
 from nearplane.errors import ForbiddenError, NotFoundError, NotSignedInError
 from nearplane.projects.tables import Project
+from nearplane.store import Store
 from nearplane.web.common import StoreDep
+from nearplane.web.convoys import Convoys
 
 _READING_METHODS = {"GET", "HEAD"}
 _BY_ID = Project.id == bindparam("project_id")
@@ -34,36 +36,36 @@ def require_own_page(request: Request) -> None:
         raise ForbiddenError("Without a token, send the header `X-Requested-With: nearplane`")
 
 
-def find_caller(request: Request, store: StoreDep, bearer: Bearer) -> User | None:
-    with store.database.glance() as session:
-        if bearer:
-            return credentials.owner(session, "token", bearer.credentials)
-        cookie = request.cookies.get(cookie_name(request))
-        user = credentials.owner(session, "sign_in", cookie) if cookie else None
-    if user and request.method not in _READING_METHODS:
+class _Shown(NamedTuple):
+    store: Store
+    kind: CredentialKind
+    secret: str
+
+
+def _owners(shown: Sequence[_Shown]) -> list[User | None]:
+    with shown[0].store.database.glance() as session:
+        return credentials.owners(session, shown[0].kind, [each.secret for each in shown])
+
+
+_lookups = Convoys(_owners)
+
+
+async def find_caller(request: Request, store: StoreDep, bearer: Bearer) -> User | None:
+    kind: CredentialKind = "token" if bearer else "sign_in"
+    secret = bearer.credentials if bearer else request.cookies.get(cookie_name(request))
+    user = await _lookups.join((id(store), kind), _Shown(store, kind, secret)) if secret else None
+    if user and not bearer and request.method not in _READING_METHODS:
         require_own_page(request)
     return user
 
 
-def _known(user: User | None) -> User:
+async def _signed_in(user: Annotated[User | None, Depends(find_caller)]) -> User:
     if user is None:
         raise NotSignedInError("Sign in, or send a valid token as `Authorization: Bearer TOKEN`")
     return user
 
 
-async def _signed_in(user: Annotated[User | None, Depends(find_caller)]) -> User:
-    return _known(user)
-
-
-async def _caller_lookup(request: Request, store: StoreDep, bearer: Bearer) -> Callable[[], User]:
-    if not (bearer or cookie_name(request) in request.cookies):
-        _known(None)
-    return lambda: _known(find_caller(request, store, bearer))
-
-
 Caller = Annotated[User, Depends(_signed_in)]
-# For the busiest routes, which call it first on their own thread and so save a hop to another.
-CallerLookup = Annotated[Callable[[], User], Depends(_caller_lookup)]
 
 
 async def require_admin(user: Caller) -> User:

@@ -3,17 +3,18 @@
 import hashlib
 import secrets
 import time
+from collections.abc import Sequence
 
 from sqlalchemy import bindparam, delete, or_, select
 from sqlalchemy.orm import Session
 
 from nearplane.accounts.tables import Credential, CredentialKind, User
 
-_OWNER = (
-    select(User)
-    .join(Credential)
+_OWNERS = (
+    select(Credential.secret_hash, User)
+    .join_from(User, Credential)
     .where(
-        Credential.secret_hash == bindparam("secret_hash"),
+        Credential.secret_hash.in_(bindparam("hashes", expanding=True)),
         Credential.kind == bindparam("kind"),
         or_(Credential.expires_at.is_(None), Credential.expires_at > bindparam("now")),
         User.active,
@@ -44,8 +45,11 @@ def issue(
     return credential, secret
 
 
-def owner(session: Session, kind: CredentialKind, secret: str) -> User | None:
-    return session.scalar(_OWNER, {"secret_hash": _hash(secret), "kind": kind, "now": time.time()})
+def owners(session: Session, kind: CredentialKind, shown: Sequence[str]) -> list[User | None]:
+    hashes = list(map(_hash, shown))
+    arguments = {"hashes": hashes, "kind": kind, "now": time.time()}
+    found: dict[str, User] = dict(session.execute(_OWNERS, arguments).all())
+    return list(map(found.get, hashes))
 
 
 def use_up(session: Session, kind: CredentialKind, secret: str) -> bool:

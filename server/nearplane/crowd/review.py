@@ -10,12 +10,12 @@ from nearplane.accounts.tables import User
 from nearplane.crowd.review_schemas import Acceptance, AnswerState, FrameHistory, PastAnswer
 from nearplane.crowd.tables import GoldFrame, ReviewRequest, Standing
 from nearplane.errors import ConflictError
-from nearplane.labeling.answers import store_answer
+from nearplane.labeling.answers import store_answers
 from nearplane.labeling.curation import ready_frames
 from nearplane.labeling.objects import from_stored
 from nearplane.labeling.schemas import Added, NewAnswer
 from nearplane.labeling.tables import DECIDING_KINDS, SCORED_KINDS, Answer, Task, Verdict
-from nearplane.labeling.verdicts import merge_verdict
+from nearplane.labeling.verdicts import merge_verdicts
 from nearplane.media.schemas import frame_view
 from nearplane.media.tables import Frame
 from nearplane.projects.labels import Labels
@@ -116,9 +116,8 @@ def accept(
             found for found in task.start_objects or [] if found["label_id"] in task.label_ids
         )
         objects = [from_stored(found, labels) for found in standing]
-    store_answer(
-        session, project, labels, task, NewAnswer(objects=objects, active_ms=accepted.active_ms)
-    )
+    answer = NewAnswer(objects=objects, active_ms=accepted.active_ms)
+    store_answers(session, project, labels, [(task, answer)])
     if accepted.gold:
         make_gold(session, frame)
 
@@ -135,7 +134,7 @@ def send_back(session: Session, project: Project, task: Task, comment: str) -> N
             own.state = "returned"
     task.state, task.comment, task.expires_at = "returned", comment, time.time() + project.lease_s
     session.flush()
-    merge_verdict(session, project, Labels(session, project.id), task.frame_id, is_news=True)
+    merge_verdicts(session, project, Labels(session, project.id), [task.frame_id], is_news=True)
 
 
 def make_gold(session: Session, frame: Frame) -> None:

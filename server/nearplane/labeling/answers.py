@@ -1,5 +1,7 @@
 """Stores answers and keeps each frame's verdict in step with them."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import bindparam, delete, exists, select
 from sqlalchemy.orm import Session
 
@@ -7,7 +9,7 @@ from nearplane.crowd.tables import ReviewRequest
 from nearplane.labeling.objects import from_stored, to_stored
 from nearplane.labeling.schemas import AnswerView, NewAnswer
 from nearplane.labeling.tables import DECIDING_KINDS, Answer, QueuedFrame, Task
-from nearplane.labeling.verdicts import merge_verdict
+from nearplane.labeling.verdicts import merge_verdicts
 from nearplane.media.tables import Frame
 from nearplane.projects.labels import Labels
 from nearplane.projects.tables import Project
@@ -18,8 +20,8 @@ _LATEST = (
     .order_by(Answer.revision.desc())
     .limit(1)
 )
-_FRAME = select(Frame, exists().where(QueuedFrame.frame_id == Frame.id)).where(
-    Frame.id == bindparam("frame_id")
+_FRAMES = select(Frame, exists().where(QueuedFrame.frame_id == Frame.id)).where(
+    Frame.id.in_(bindparam("frame_ids", expanding=True))
 )
 _LEAVE_QUEUE = delete(QueuedFrame).where(
     QueuedFrame.frame_id == bindparam("frame_id"),
@@ -27,38 +29,46 @@ _LEAVE_QUEUE = delete(QueuedFrame).where(
 )
 
 
-def store_answer(
-    session: Session, project: Project, labels: Labels, task: Task, given: NewAnswer
-) -> AnswerView:
-    """Stores the answer, unless it repeats the task's last one. The project must be locked.
+def store_answers(
+    session: Session, project: Project, labels: Labels, given: Sequence[tuple[Task, NewAnswer]]
+) -> list[AnswerView]:
+    """Stores each answer, unless it repeats its task's last one. The project must be locked.
 
-    The lease may have ended: work that arrives late is still work.
+    A lease may have ended: work that arrives late is still work.
     """
-    frame, is_queued = session.execute(_FRAME, {"frame_id": task.frame_id}).one()
-    objects = to_stored(given.objects, frame, labels, task)
-    replaced = latest_answer(session, task) if task.state in ("answered", "returned") else None
-    if replaced and replaced.objects == objects:
-        return answer_view(replaced, task, labels)
+    found = session.execute(_FRAMES, {"frame_ids": [task.frame_id for task, _ in given]})
+    frames = {frame.id: (frame, is_queued) for frame, is_queued in found}
+    stored, changed = [], []
+    for task, new in given:
+        frame, is_queued = frames[task.frame_id]
+        objects = to_stored(new.objects, frame, labels, task)
+        answer = latest_answer(session, task) if task.state in ("answered", "returned") else None
+        if answer is None or answer.objects != objects:
+            project.answer_count += answer is None and task.kind != "review"
+            answer = Answer(
+                task_id=task.id,
+                revision=answer.revision + 1 if answer else 1,
+                label_ids=sorted({*task.label_ids, *(each["label_id"] for each in objects)}),
+                objects=objects,
+                active_ms=round(new.active_ms),
+            )
+            _add(session, project, task, answer, is_queued)
+            changed.append(frame.id)
+        stored.append((answer, task))
+    merge_verdicts(session, project, labels, changed, is_news=True)
+    return [answer_view(answer, task, labels) for answer, task in stored]
 
-    answer = Answer(
-        task_id=task.id,
-        revision=replaced.revision + 1 if replaced else 1,
-        label_ids=sorted({*task.label_ids, *(found["label_id"] for found in objects)}),
-        objects=objects,
-        active_ms=round(given.active_ms),
-    )
+
+def _add(session: Session, project: Project, task: Task, answer: Answer, is_queued: bool) -> None:
     task.state = "answered"
-    task.kept_seed = {found["origin"] for found in objects} == {"seed"}
+    task.kept_seed = {found["origin"] for found in answer.objects} == {"seed"}
     session.add(answer)
-    merge_verdict(session, project, labels, frame.id, is_news=True)
-    project.answer_count += replaced is None and task.kind != "review"
     project.labeling_ms += answer.active_ms
     if task.kind in DECIDING_KINDS:
-        session.execute(delete(ReviewRequest).filter_by(frame_id=frame.id))
+        session.execute(delete(ReviewRequest).filter_by(frame_id=task.frame_id))
     if is_queued:
-        answered = {"frame_id": frame.id, "label_ids": answer.label_ids}
+        answered = {"frame_id": task.frame_id, "label_ids": answer.label_ids}
         session.connection().execute(_LEAVE_QUEUE, answered)
-    return answer_view(answer, task, labels)
 
 
 def latest_answer(session: Session, task: Task) -> Answer | None:

@@ -32,22 +32,37 @@ _QUEUE = (
 )
 
 
+class Round:
+    """What the batches of one transaction share."""
+
+    def __init__(self, session: Session, project: Project) -> None:
+        self.labels, self.has = Labels(session, project.id), extras_of(session, project.id)
+        self.draws = 0  # The ledger learns of them only after the commit.
+        self.seconds = 0.0
+        if self.has.lapsed_leases:
+            leases.expire_leases(session, project.id)
+
+
 def lease_batch(
-    session: Session, project: Project, live: LiveProject, user: User, wanted: NewBatch
+    session: Session,
+    project: Project,
+    live: LiveProject,
+    user: User,
+    wanted: NewBatch,
+    shared: Round,
 ) -> Batch:
-    started = time.perf_counter()
-    labels = Labels(session, project.id)
+    started, labels, has = time.perf_counter(), shared.labels, shared.has
     label_ids = labels.ids if wanted.label is None else frozenset([labels.id_of(wanted.label)])
     live.last_asked = label_ids
-    if (has := extras_of(session, project.id)).lapsed_leases:
-        leases.expire_leases(session, project.id)
     entry = admission.admit(session, project, user, wanted.size)
     frames = Availability(
         session, project, live.ledger, entry.accounts, label_ids, any_returned=has.returned_tasks
     )
+    frames.fresh_draws = shared.draws
     if named := NamedFrames(session, project.id, user) if has.queue else None:
         frames.withhold(named.withheld)
     tasks = entry.qualifying or _choose(session, project, live, user, frames, entry, has)
+    shared.draws = frames.fresh_draws
     if not tasks:
         status, message = entry.refusal or _why_no_tasks(session, project, frames)
         # Someone who has done all of one label has not done all that they came for.
@@ -68,7 +83,7 @@ def lease_batch(
         if has.imported_seeds:
             offer_imported_seeds(session, tasks)
         offer_seeds(session, project, live.published, labels, tasks, has.withheld_seeds)
-    project.selection_s += time.perf_counter() - started
+    shared.seconds += time.perf_counter() - started
     _hand_out(session, project, user, tasks, wanted.lease_s or project.lease_s)
     views = leases.task_views(session, tasks, labels)
     return Batch(model_version=project.model_version, tasks=views, status="ready", message=None)
@@ -143,6 +158,7 @@ def _choose(
     if not entry.settles_doubts:
         picks += frames.take_again(frames.lacking_opinions(), rest - len(picks))
     _record_draws(session, project, picks)
+    frames.fresh_draws += sum(pick.draw is not None for pick in picks)
     if room and not (first or picks):
         return front  # With no work left, gold frames would only cost money.
     mixed += map(frames.task_for, picks)

@@ -10,7 +10,7 @@ from nearplane.accounts.tables import User
 from nearplane.active.audit import find_reserve
 from nearplane.active.pool import Pool
 from nearplane.errors import ConflictError, InvalidInputError, NotFoundError
-from nearplane.labeling.answers import store_answer
+from nearplane.labeling.answers import store_answers
 from nearplane.labeling.schemas import (
     Added,
     ChosenFrames,
@@ -70,7 +70,7 @@ def mark(session: Session, project: Project, admin: User, marks: Marks) -> Added
         session.add(task)
         session.flush()
         answer = NewAnswer(objects=objects, active_ms=marks.active_ms / len(fresh))
-        store_answer(session, project, labels, task, answer)
+        store_answers(session, project, labels, [(task, answer)])
     return Added(added=len(fresh), left_out=len(frame_ids) - len(fresh))
 
 

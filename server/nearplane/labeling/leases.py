@@ -3,11 +3,11 @@
 import time
 from collections.abc import Sequence
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, exists, select, update
 from sqlalchemy.orm import Session
 
 from nearplane.accounts.access import project_query
-from nearplane.accounts.tables import User
+from nearplane.accounts.tables import Membership, User
 from nearplane.crowd.opinions import Wanted
 from nearplane.crowd.tables import Standing
 from nearplane.database import fetch
@@ -29,6 +29,17 @@ _EXPIRE = (
     .values(state="expired")
 )
 _FRAMES = select(Frame).where(Frame.id.in_(bindparam("frame_ids", expanding=True)))
+_ASKED = Task.id.in_(bindparam("task_ids", expanding=True))
+_THEIR_PROJECTS = (
+    select(Project)
+    .where(Project.id.in_(select(Task.project_id).where(_ASKED)))
+    .order_by(Project.id)  # Locks taken in one order cannot deadlock.
+    .with_for_update()
+)
+_TASKS = select(
+    Task,
+    exists().where(Membership.user_id == Task.user_id, Membership.project_id == Task.project_id),
+).where(_ASKED)
 _OF_OWN_TASK = Project.id == (
     select(Task.project_id)
     .where(Task.id == bindparam("task_id"), Task.user_id == bindparam("user_id"))
@@ -43,6 +54,21 @@ def own_task(session: Session, user: User, task_id: int, *, lock: bool) -> tuple
     if not (project and (task := fetch(session, Task, task_id))):
         raise NotFoundError(f"You have no task {task_id}")
     return project, task
+
+
+def own_tasks(session: Session, asked: Sequence[tuple[User, int]]) -> list[tuple[Project, Task]]:
+    """As `own_task` with the lock, for many at once."""
+    ids = {"task_ids": [task_id for _, task_id in asked]}
+    projects = {project.id: project for project in session.scalars(_THEIR_PROJECTS, ids)}
+    tasks = {task.id: (task, is_member) for task, is_member in session.execute(_TASKS, ids)}
+    owned = []
+    for user, task_id in asked:
+        task, is_member = tasks.get(task_id, (None, False))
+        is_own = task and task.user_id == user.id and (is_member or user.role == "admin")
+        if not (task and is_own and task.project_id in projects):
+            raise NotFoundError(f"You have no task {task_id}")
+        owned.append((projects[task.project_id], task))
+    return owned
 
 
 def expire_leases(session: Session, project_id: int) -> None:

@@ -3,11 +3,9 @@ import time
 from fastapi import APIRouter
 from sqlalchemy import select
 
-from nearplane.accounts.access import Admin, Caller, CallerLookup, project_for
+from nearplane.accounts.access import Admin, Caller, project_for
 from nearplane.errors import NotFoundError
 from nearplane.labeling import answers, curation, leases
-from nearplane.labeling.batches import lease_batch
-from nearplane.labeling.lane import in_lane
 from nearplane.labeling.schemas import (
     Added,
     AnswerView,
@@ -24,28 +22,25 @@ from nearplane.labeling.schemas import (
     TaskView,
 )
 from nearplane.labeling.tables import Task
+from nearplane.labeling.together import AnswerCall, BatchCall, answer_all, lease_all
 from nearplane.learning.live import LiveProjectsDep
 from nearplane.projects.labels import Labels
 from nearplane.web.common import Cursor, Id, Limit, Page, StoreDep, page_of
+from nearplane.web.convoys import Convoys
 from nearplane.web.repeats import RepeatDep
 
 router = APIRouter(tags=["Labelling"])
 _RECENT_ANSWERS = 24
+_batches, _answers = Convoys(lease_all), Convoys(answer_all)
 
 
 @router.post("/projects/{project_id}/batches")
-@in_lane
-def create_batch(
-    project_id: Id,
-    body: NewBatch,
-    caller: CallerLookup,
-    projects: LiveProjectsDep,
-    repeat: RepeatDep,
+async def create_batch(
+    project_id: Id, body: NewBatch, user: Caller, projects: LiveProjectsDep, repeat: RepeatDep
 ) -> Batch:
     """Leases the frames that are most worth labelling. Each call returns new tasks."""
-    user = caller()
-    with projects.leasing(project_id, user) as (session, project, live):
-        return repeat.once(session, Batch, lambda: lease_batch(session, project, live, user, body))
+    call = BatchCall(projects, project_id, user, body, repeat)
+    return await _batches.join((projects, project_id), call)
 
 
 @router.get("/projects/{project_id}/tasks")
@@ -99,29 +94,17 @@ def get_answer(task_id: Id, user: Caller, store: StoreDep) -> AnswerView:
 
 
 @router.put("/tasks/{task_id}/answer")
-@in_lane
-def put_answer(task_id: Id, body: NewAnswer, caller: CallerLookup, store: StoreDep) -> AnswerView:
+async def put_answer(task_id: Id, body: NewAnswer, user: Caller, store: StoreDep) -> AnswerView:
     """Stores the answer on disk, then replies. The same objects again store nothing more;
     different ones are a new revision. It is accepted after the lease has ended, too."""
-    user = caller()
-    with store.database.write() as session:
-        project, task = leases.own_task(session, user, task_id, lock=True)
-        return answers.store_answer(session, project, Labels(session, project.id), task, body)
+    return await _answers.join(id(store), AnswerCall(store, task_id, user, body))
 
 
 @router.put("/answers")
-@in_lane
 def put_answers(body: NewAnswers, user: Caller, store: StoreDep) -> Page[AnswerView]:
     """Stores several answers: all of them, or none."""
-    stored = []
-    labels: dict[int, Labels] = {}
-    with store.database.write() as session:
-        for given in body.answers:
-            project, task = leases.own_task(session, user, given.task_id, lock=True)
-            if project.id not in labels:
-                labels[project.id] = Labels(session, project.id)
-            stored.append(answers.store_answer(session, project, labels[project.id], task, given))
-    return Page(items=stored)
+    calls = [AnswerCall(store, given.task_id, user, given) for given in body.answers]
+    return Page(items=answer_all(calls) if calls else [])
 
 
 @router.post("/tasks/{task_id}/skip")

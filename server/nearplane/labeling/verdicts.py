@@ -6,12 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, and_, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Row, and_, bindparam, delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from nearplane.crowd.opinions import Crowd, Opinion, Overlap, Skill, disagreement, merge
 from nearplane.crowd.tables import Standing
-from nearplane.database import fetch
 from nearplane.labeling.tables import (
     DECIDING_KINDS,
     SCORED_KINDS,
@@ -26,8 +25,7 @@ from nearplane.projects.labels import Labels
 from nearplane.projects.tables import Project
 from nearplane.store import Store
 
-_MERGED_TOGETHER = 50
-_TURN_S = 0.02  # How long merging may keep the project locked.
+_MERGED_TOGETHER = 32  # The project stays locked meanwhile.
 _LONGEST_WAIT_S = 10
 _BETWEEN_TURNS_S = 0.005
 _BETWEEN_WORKER_TURNS_S = 0.06  # Nobody waits for its merging, so answers get most of the time.
@@ -48,9 +46,10 @@ COUNTING_ANSWERS = (
     )
     .where(Task.state == "answered", Standing.excluded.is_not(True))
 )
-_OF_FRAME = (
+_VERDICTS = select(Verdict).where(Verdict.frame_id.in_(bindparam("frame_ids", expanding=True)))
+_OF_FRAMES = (
     COUNTING_ANSWERS.add_columns(Standing.skill)
-    .where(Task.frame_id == bindparam("frame_id"))
+    .where(Task.frame_id.in_(bindparam("frame_ids", expanding=True)))
     .order_by(Answer.id)
 )
 
@@ -112,20 +111,39 @@ def differs(verdict: Verdict | Row[Any], fields: dict[str, Any]) -> bool:
     return any(getattr(verdict, name) != value for name, value in fields.items())
 
 
-def merge_verdict(
-    session: Session, project: Project, labels: Labels, frame_id: int, *, is_news: bool = False
+def merge_verdicts(
+    session: Session,
+    project: Project,
+    labels: Labels,
+    frame_ids: Sequence[int],
+    *,
+    is_news: bool = False,
 ) -> None:
     """Uses the skills as last estimated. The project must be locked.
 
-    With `is_news` the project's sequence rises even if the verdict stays as it is.
+    With `is_news` the project's sequence rises even if a verdict stays as it is.
     """
     session.flush()
-    answers = session.connection().execute(_OF_FRAME, {"frame_id": frame_id}).all()
-    skills = {row.user_id: Skill(**row.skill) for row in answers if row.skill}
-    fields = Testimony.of(answers, labels.ids).verdict_fields(
-        frame_id, Crowd(skills, project.yes_share), overlap_of(project)
-    )
-    verdict = fetch(session, Verdict, frame_id)
+    answers: dict[int, list[Row[Any]]] = {frame_id: [] for frame_id in frame_ids}
+    for row in session.connection().execute(_OF_FRAMES, {"frame_ids": frame_ids}):
+        answers[row.frame_id].append(row)
+    verdicts = {it.frame_id: it for it in session.scalars(_VERDICTS, {"frame_ids": frame_ids})}
+    for frame_id, own in answers.items():
+        skills = {row.user_id: Skill(**row.skill) for row in own if row.skill}
+        fields = Testimony.of(own, labels.ids).verdict_fields(
+            frame_id, Crowd(skills, project.yes_share), overlap_of(project)
+        )
+        _put(session, project, frame_id, verdicts.get(frame_id), fields, is_news)
+
+
+def _put(
+    session: Session,
+    project: Project,
+    frame_id: int,
+    verdict: Verdict | None,
+    fields: dict[str, Any] | None,
+    is_news: bool,
+) -> None:
     changes = differs(verdict, fields) if verdict and fields else bool(verdict or fields)
     project.verdict_sequence += changes or is_news
     if not changes:
@@ -168,20 +186,12 @@ def settle_and_wait(store: Store, project_id: int) -> None:
 
 def settle(store: Store, project_id: int, *, in_worker: bool = False) -> None:
     """Merges stale frames in short transactions. The worker does any that a crash leaves."""
-    stale = select(StaleFrame).filter_by(project_id=project_id).limit(_MERGED_TOGETHER)
+    stale = select(StaleFrame.frame_id).filter_by(project_id=project_id).limit(_MERGED_TOGETHER)
     while True:
         with store.database.write() as session:
             project = session.get(Project, project_id, with_for_update=True)
             if project is None or not (marks := session.scalars(stale).all()):
                 return
-            _merge_some(session, project, marks)
+            merge_verdicts(session, project, Labels(session, project_id), marks)
+            session.execute(delete(StaleFrame).where(StaleFrame.frame_id.in_(marks)))
         time.sleep(_BETWEEN_WORKER_TURNS_S if in_worker else _BETWEEN_TURNS_S)
-
-
-def _merge_some(session: Session, project: Project, marks: Sequence[StaleFrame]) -> None:
-    labels, deadline = Labels(session, project.id), time.monotonic() + _TURN_S
-    for mark in marks:
-        merge_verdict(session, project, labels, mark.frame_id)
-        session.delete(mark)
-        if time.monotonic() > deadline:
-            return

@@ -51,7 +51,7 @@ def _check_token(store: Store, token: str) -> None:
     if own and hmac.compare_digest(token.encode(), own.encode()):
         return
     with store.database.read() as session:
-        user = credentials.owner(session, "token", token)
+        (user,) = credentials.owners(session, "token", [token])
     if user is None:
         raise NotSignedInError("Send NEARPLANE_METRICS_TOKEN as `Authorization: Bearer TOKEN`")
     if user.role != "admin":

@@ -2,6 +2,7 @@ import asyncio
 from collections.abc import AsyncIterable
 from typing import Annotated
 
+from anyio import from_thread
 from fastapi import APIRouter, Depends, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.sse import EventSourceResponse
@@ -123,7 +124,7 @@ async def follow_project(
 
     def look_again() -> ProjectView | None:
         # The stream must not outlive the caller's access.
-        user = access.find_caller(request, store, bearer)
+        user = from_thread.run(access.find_caller, request, store, bearer)
         try:
             return get_project(first.id, user, store) if user else None
         except NotFoundError:

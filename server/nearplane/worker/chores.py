@@ -57,7 +57,12 @@ class Retraining:
             others_wait = workshop.turns.is_wanted()
         if others_wait:
             # A busy team always has new answers, and an import must still finish.
-            time.sleep(min(time.monotonic() - started, 1.0))
+            self._rest(time.monotonic() - started)
+
+    def _rest(self, longest_s: float) -> None:
+        until = time.monotonic() + longest_s
+        while time.monotonic() < until and self._workshop.turns.is_in_use():
+            time.sleep(0.02)
 
     def _learn(self, project: Project) -> None:
         learner = self._workshop.learner(project.id)

@@ -50,6 +50,10 @@ class Turns:
         with self._changed:
             return bool(self._waiting)
 
+    def is_in_use(self) -> bool:
+        with self._changed:
+            return bool(self._holder or self._waiting)
+
     def _wait_for_turn(self, ticket: tuple[Urgency, int]) -> None:
         heapq.heappush(self._waiting, ticket)
         self._changed.wait_for(lambda: self._holder is None and self._waiting[0] == ticket)

@@ -21,7 +21,8 @@ def import_folder(tmp_path_factory):
 def server(request, tmp_path_factory, import_folder):
     with ExitStack() as stack:
         env = {"NEARPLANE_MAX_UPLOAD_MB": "30", "NEARPLANE_ALLOW_NETWORKS": '["127.0.0.1/32"]'}
-        env["NEARPLANE_DATABASE_URL"] = stack.enter_context(database_url(request.param)) or ""
+        if url := stack.enter_context(database_url(request.param)):
+            env["NEARPLANE_DATABASE_URL"] = url
         data = tmp_path_factory.mktemp(request.param) / "data"
         running = stack.enter_context(Server(data, "--import-folder", import_folder, env=env))
         yield running

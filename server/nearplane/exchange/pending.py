@@ -42,6 +42,7 @@ def set_aside(
     store: Store, project_id: int, title: str, report: ImportReport, drafts: Sequence[Draft]
 ) -> Iterator[int]:
     """The import's id. Unless the block accepts it, nothing of it is left."""
+    title = title.replace("\0", " ")  # It may be an upload's name, and PostgreSQL stores no NUL.
     record = AnnotationImport(project_id=project_id, title=title, report=report.model_dump())
     with store.database.write() as session:
         lock_project(session, project_id)

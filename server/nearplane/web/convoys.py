@@ -26,6 +26,7 @@ class Convoys(Generic[Call, Reply]):
 
     async def join(self, key: Hashable, call: Call) -> Reply:
         """Only calls with the same key go together."""
+        key = (asyncio.get_running_loop(), key)  # A future belongs to one event loop.
         if key not in self._waiting:
             self._waiting[key] = []
             self._drivers.add(driver := asyncio.create_task(self._drive(key)))

@@ -9,6 +9,7 @@ import torch
 import transformers
 from onnx import numpy_helper
 from PIL import Image
+from safetensors.numpy import save_file
 
 from nearplane.errors import InvalidInputError, UnavailableError
 from nearplane.vision import dino_graph, network
@@ -84,14 +85,14 @@ def test_a_local_model_converts_even_if_the_cache_cannot_be_written(tmp_path, mo
 def test_a_model_that_cannot_be_had_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
-    with pytest.raises(UnavailableError, match=f"{MODEL} is not on this machine"):
+    with pytest.raises(UnavailableError, match=f"{MODEL} is not whole on this machine"):
         network.Network(MODEL)
 
 
 def test_a_wrong_model_folder_is_refused(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps({"model_type": "bert"}))
-    with pytest.raises(UnavailableError, match=r"lacks model\.safetensors"):
+    with pytest.raises(UnavailableError, match=r"model\.safetensors is missing"):
         network.Network(str(tmp_path))
-    (tmp_path / "model.safetensors").touch()
+    save_file({}, tmp_path / "model.safetensors")
     with pytest.raises(InvalidInputError, match="not a DINOv2 model"):
         network.Network(str(tmp_path))

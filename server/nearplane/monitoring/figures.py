@@ -15,14 +15,13 @@ from nearplane.media.tables import ACTIVE_JOB_STATES, ImportJob, Source
 from nearplane.projects.tables import Project
 from nearplane.settings import Settings
 from nearplane.webhooks.tables import Delivery, Webhook
-from nearplane.worker.tables import Worker
+from nearplane.worker.crew import working_hosts
 
 _Figure = ColumnElement[Any] | InstrumentedAttribute[Any]
 
 
 def stored_figures(session: Session, settings: Settings) -> Iterator[Metric]:
-    heard = Worker.beat_at > time.time() - settings.worker_timeout_s
-    workers = session.scalar(select(func.count()).where(heard)) or 0
+    workers = len(working_hosts(session, settings))
     yield GaugeMetricFamily("nearplane_workers", "Workers that were lately heard from", workers)
     figures = _figures()
     rows = session.execute(select(Project.id, *(it for _, it in figures.values()))).all()

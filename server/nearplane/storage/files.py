@@ -143,8 +143,9 @@ def _bucket(settings: Settings) -> S3Store:
     options: Any = {
         name: value.get_secret_value() for name, value in settings.storage_options.items()
     }
-    # Reading a large file takes long, so only silence counts as failure.
-    client: Any = {"allow_http": True, "timeout": "1h", "read_timeout": "15s"}
+    # Reading a large file takes long, so only silence counts as failure. SeaweedFS holds writes
+    # back for 15 s after it starts.
+    client: Any = {"allow_http": True, "timeout": "1h", "read_timeout": "30s"}
     try:
         return S3Store.from_url(
             settings.storage_url or "", config=options, client_options=client, retry_config=_RETRIES

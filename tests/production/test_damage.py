@@ -20,7 +20,7 @@ from nearplane.projects.service import create_project
 from nearplane.projects.tables import Project
 from nearplane.settings import Settings
 from nearplane.store import open_store
-from nearplane.vision import weights
+from nearplane.vision import runners, weights
 from tests.support.damage import cut_off
 from tests.support.importing import read_some
 from tests.support.media import counting_video, noise
@@ -137,9 +137,10 @@ def test_a_cut_off_model_is_named_and_a_cut_off_conversion_is_redone(tmp_path, m
     monkeypatch.setattr(weights.huggingface_hub.constants, "HF_ASSETS_CACHE", str(tmp_path))
     model = shutil.copytree(weights.find_model(BACKBONE), tmp_path / "model")
     conversions = iter([b"the first", b"the second"])
+    monkeypatch.setattr(runners, "_convert", lambda *_: {"whole": next(conversions)})
 
     def converted():
-        return weights.converted(model, "dino_graph", "whole", lambda: next(conversions))
+        return runners.converted(model, "dino_graph", ["whole"])["whole"].read_bytes()
 
     assert converted() == converted() == b"the first"
     cut_off(next(tmp_path.rglob("*.onnx")))

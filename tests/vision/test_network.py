@@ -12,7 +12,7 @@ from PIL import Image
 from safetensors.numpy import save_file
 
 from nearplane.errors import InvalidInputError, UnavailableError
-from nearplane.vision import dino_graph, network
+from nearplane.vision import network, runners
 from nearplane.vision.arrays import unit_rows
 from nearplane.vision.settings import BackboneSettings
 
@@ -37,7 +37,7 @@ def reference(pictures):
 
 
 def test_int8_tokens_are_close_to_float32(reference):
-    int8 = network.Network(MODEL, device="cpu")
+    int8 = network.Network(MODEL)
     for picture, exact in reference:
         tokens, expected = int8.tokens(picture), exact.last_hidden_state[0].numpy()
         assert cosines(tokens.vector, expected[0]) > 0.93
@@ -45,9 +45,9 @@ def test_int8_tokens_are_close_to_float32(reference):
 
 
 def test_the_runner_for_gpus_matches_transformers_on_a_cpu(reference, monkeypatch):
-    monkeypatch.setattr(network, "int8_runner", lambda folder: network.torch_runner(folder, "cpu"))
+    monkeypatch.setattr(runners, "_gpu", lambda: "cpu")
     picture, exact = reference[0]
-    tokens = network.Network(MODEL, device="cpu").tokens(picture)
+    tokens = network.Network(MODEL).tokens(picture)
     np.testing.assert_allclose(tokens.vector, exact.pooler_output[0], atol=1e-3)
     patches = exact.last_hidden_state[0, 1:].reshape(10, 14, -1)
     np.testing.assert_allclose(tokens.patches, patches, atol=1e-3)
@@ -56,7 +56,8 @@ def test_the_runner_for_gpus_matches_transformers_on_a_cpu(reference, monkeypatc
 
 
 def test_no_pair_of_products_can_saturate_without_vnni():
-    graph = onnx.load_from_string(network.int8_model(network.find_model(MODEL))).graph
+    models = runners.converted(network.find_model(MODEL), "dino_graph", ["whole"])
+    graph = onnx.load(models["whole"]).graph
     constants = {tensor.name: tensor for tensor in graph.initializer}
     products = [node for node in graph.node if node.op_type == "MatMulInteger"]
     weights = [numpy_helper.to_array(constants[node.input[1]]).astype(int) for node in products]
@@ -68,7 +69,7 @@ def test_a_cached_model_needs_no_network_and_no_second_conversion(backbone, pict
     calls = []
     monkeypatch.setattr(socket, "getaddrinfo", lambda *arguments, **_: calls.append(arguments))
     monkeypatch.setattr(socket.socket, "connect", lambda *arguments: calls.append(arguments))
-    monkeypatch.setattr(dino_graph, "convert", calls.append)
+    monkeypatch.setattr(runners, "_convert", calls.append)
     assert network.Network(MODEL).tokens(pictures[0].resize((56, 56))).vector.shape == (384,)
     assert not calls
 
@@ -78,8 +79,15 @@ def test_a_local_model_converts_even_if_the_cache_cannot_be_written(tmp_path, mo
     transformers.Dinov2Model(config).save_pretrained(tmp_path / "model")
     (tmp_path / "file").touch()
     monkeypatch.setattr(huggingface_hub.constants, "HF_ASSETS_CACHE", tmp_path / "file")
-    tokens = network.Network(str(tmp_path / "model"), "cpu").tokens(Image.new("RGB", (70, 42)))
+    tokens = network.Network(str(tmp_path / "model")).tokens(Image.new("RGB", (70, 42)))
     assert tokens.patches.shape == tokens.keys.shape == (3, 5, 32)
+
+
+def test_a_failed_conversion_names_its_cause(tmp_path):
+    (tmp_path / "model.safetensors").touch()
+    (tmp_path / "config.json").write_text("{")
+    with pytest.raises(UnavailableError, match=r"could not be converted: .*config\.json"):
+        runners.converted(tmp_path, "dino_graph", ["whole"])
 
 
 def test_a_model_that_cannot_be_had_is_named(tmp_path, monkeypatch):

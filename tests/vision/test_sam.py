@@ -9,11 +9,11 @@ from skimage import data
 
 from nearplane.errors import InvalidInputError
 from nearplane.settings import Settings
-from nearplane.vision import sam as sam_module
+from nearplane.vision import runners
 from nearplane.vision.clicks import zoom_window
 from nearplane.vision.fields import Box, Field
 from nearplane.vision.prompts import Click
-from nearplane.vision.sam import WHOLE_PX, ZOOM_PX, Sam
+from nearplane.vision.sam import ZOOM_PX, Sam
 from nearplane.vision.settings import BackboneSettings
 from nearplane.vision.weights import to_pixels
 from tests.support.scenes import iou
@@ -38,10 +38,7 @@ def test_both_runners_give_the_masks_that_transformers_gives(monkeypatch):
     with torch.inference_mode():
         exact = model(torch.from_numpy(pixels), point.view(1, 1, 1, 2)).pred_masks[0, 0].numpy()
 
-    def as_on_a_gpu(folder, part, side, _threads):
-        return side != WHOLE_PX and sam_module.torch_runner(folder, part, side, "cpu")
-
-    monkeypatch.setattr(sam_module, "int8_runner", as_on_a_gpu)
+    monkeypatch.setattr(runners, "_gpu", lambda: "cpu")
     unquantised = [guess.field.logits for guess in guesses_of(Sam(MODEL, threads=1))[1:]]
     np.testing.assert_allclose(unquantised, exact, atol=0.01)
     assert iou(guesses_of(quantised)[1].field.logits > 0, exact[0] > 0) > 0.9

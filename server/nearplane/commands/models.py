@@ -34,6 +34,7 @@ def _prepare(settings: Settings) -> None:
     """Loading converts them for the CPU, which the first import and click would wait for."""
     from nearplane.vision.network import Network
     from nearplane.vision.sam import Sam
+    from nearplane.vision.tracking import Tracker
 
     Network(settings.backbone)
-    Sam(settings.segmenter, 1)
+    Tracker(Sam(settings.segmenter, 1).folder, 1)

@@ -1,9 +1,7 @@
 """The segmenter's work: clicks first, and between them the frames that people will see next."""
 
-import shutil
 import threading
 from collections import deque
-from typing import TYPE_CHECKING
 
 from nearplane import masks
 from nearplane.segmenting.ahead import LookAhead
@@ -12,9 +10,7 @@ from nearplane.segmenting.trails import Trails
 from nearplane.segmenting.views import Views
 from nearplane.store import Store
 from nearplane.vision.sam import ZOOM_PX, Sam
-
-if TYPE_CHECKING:
-    from nearplane.vision.tracking import Tracker
+from nearplane.vision.tracking import Tracker
 
 _REMEMBERED_FRAMES = 200
 _AHEAD_A_THREAD = 4  # Well within the cache of views, or they would push each other out.
@@ -22,10 +18,10 @@ _AHEAD_A_THREAD = 4  # Well within the cache of views, or they would push each o
 
 class Engine:
     def __init__(self, store: Store) -> None:
-        self._store, self._device = store, _best_device()
+        self._store = store
         # Half of the cores, since two encodings may run beside the clicks.
         threads = max(1, store.settings.worker_threads // 2)
-        self._sam = Sam(store.settings.segmenter, threads, self._device)
+        self._sam = Sam(store.settings.segmenter, threads)
         self._views = Views(store, self._sam)
         self._trails = Trails(self._sam, self._views)
         self._ahead = LookAhead(_AHEAD_A_THREAD * store.settings.worker_threads)
@@ -49,7 +45,7 @@ class Engine:
             self._prepared.append(fresh[0].id)
             self._views.whole(FrameRef.model_validate(fresh[0])).exception()
         elif self._has_seen_video:
-            self._loaded_tracker()  # It takes seconds, which the first tracking would wait for.
+            self._loaded_tracker()  # Its first use converts it, which takes seconds.
 
     def _segment(self, number: int, work: Segment) -> Reply:
         if work.frame.id not in self._clicked.copy():
@@ -73,18 +69,8 @@ class Engine:
             for frame, fields in zip(later, tracker.follow(next(views), given, views), strict=True)
         ]
 
-    def _loaded_tracker(self) -> "Tracker":
+    def _loaded_tracker(self) -> Tracker:
         with self._tracking:
             if self._tracker is None:
-                from nearplane.vision.tracking import Tracker  # It imports torch.
-
-                self._tracker = Tracker(self._sam.folder, self._device)
+                self._tracker = Tracker(self._sam.folder, self._store.settings.worker_threads)
             return self._tracker
-
-
-def _best_device() -> str:
-    if not shutil.which("nvidia-smi"):
-        return "cpu"  # Asking torch would cost seconds, and memory that clicks never need.
-    import torch
-
-    return "cuda" if torch.cuda.is_available() else "cpu"

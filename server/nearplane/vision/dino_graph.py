@@ -5,19 +5,24 @@ from typing import Any
 
 import torch
 import transformers
-from torch import Tensor, nn
+from torch import Tensor
 
-from nearplane.vision.conversion import to_int8_onnx
+from nearplane.vision.conversion import Graph
 
 
-class Graph(nn.Module):
+class Dino(Graph):
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        transformers.logging.disable_progress_bar()
         self.model: Any = transformers.Dinov2Model.from_pretrained(
             folder, attn_implementation="eager", dtype=torch.float32
         )
-        self.eval()
+        config: Any = self.model.config
+        side, width = 2 * config.patch_size, config.hidden_size
+        self.examples = {
+            "pixels": torch.zeros(1, 3, side, side),
+            "positions": torch.zeros(1 + 2 * 2, width),
+        }
+        self.varying = {"pixels": {2: "height", 3: "width"}, "positions": {0: "tokens"}}
 
     def forward(self, pixels: Tensor, positions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """For one picture: its tokens, the last layer's keys, and the class token's attention."""
@@ -30,12 +35,5 @@ class Graph(nn.Module):
         return self.model.layernorm(output.last_hidden_state)[0], keys[0], attention
 
 
-def convert(folder: Path) -> bytes:
-    graph = Graph(folder)
-    config = graph.model.config
-    examples = {
-        "pixels": torch.zeros(1, 3, 2 * config.patch_size, 2 * config.patch_size),
-        "positions": torch.zeros(1 + 2 * 2, config.hidden_size),
-    }
-    varying = {"pixels": {2: "height", 3: "width"}, "positions": {0: "tokens"}}
-    return to_int8_onnx(graph, examples, varying)
+def graph(folder: Path, _part: str) -> Graph:
+    return Dino(folder)

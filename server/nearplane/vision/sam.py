@@ -2,27 +2,23 @@
 
 import json
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import onnxruntime
 from PIL import Image
 
 from nearplane.errors import InvalidInputError
 from nearplane.vision.arrays import Floats
 from nearplane.vision.fields import Box, Field
 from nearplane.vision.prompts import Click
-from nearplane.vision.weights import converted, find_model, to_pixels
+from nearplane.vision.runners import load_runners
+from nearplane.vision.weights import find_model, to_pixels
 
 # At 768 px SAM needs no more clicks than at its own 1024 px, and takes a third of the time.
 WHOLE_PX, ZOOM_PX = 768, 512
 _BOX_CORNERS = (2, 3)  # SAM's kinds of point, after 0 to exclude and 1 to include.
-
-Runner = Callable[[dict[str, Any]], list[Floats]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +34,10 @@ class View:
         return sum(array.nbytes for array in self.embedding)
 
     @property
+    def inputs(self) -> dict[str, Floats]:
+        return dict(zip(("embedding", "fine", "middle"), self.embedding, strict=True))
+
+    @property
     def cells(self) -> int:
         """Along each side of its masks."""
         return self.side // 4
@@ -51,21 +51,15 @@ class Guess(NamedTuple):
 class Sam:
     """Safe to call from several threads."""
 
-    def __init__(self, model: str, threads: int, device: str = "cpu") -> None:
+    def __init__(self, model: str, threads: int) -> None:
         self.folder = find_model(model)
         kind = json.loads((self.folder / "config.json").read_text()).get("model_type", "")
         if not kind.startswith("sam2"):
             raise InvalidInputError(f"{model} is not a SAM 2 model")
         self._decoding = threading.Semaphore(threads + 1)  # More would only take memory.
-        self._runners = {
-            (part, side): (
-                int8_runner(self.folder, part, side, threads if part == "encoder" else 1)
-                if device == "cpu"
-                else torch_runner(self.folder, part, side, device)
-            )
-            for side in (WHOLE_PX, ZOOM_PX)
-            for part in ("encoder", "decoder")
-        }
+        parts = {f"encoder{side}": threads for side in (WHOLE_PX, ZOOM_PX)}
+        parts |= {f"decoder{side}": 1 for side in (WHOLE_PX, ZOOM_PX)}
+        self._runners = load_runners(self.folder, "sam_graphs", parts)
 
     def encode(self, picture: Image.Image, box: Box, side: int) -> View:
         """A JPEG that is not yet loaded is decoded no larger than needed."""
@@ -74,7 +68,7 @@ class Sam:
         scale = (picture.width / width, picture.height / height)
         part = tuple(np.multiply(box, scale * 2).clip(max=picture.size * 2))
         square = picture.convert("RGB").resize((side, side), Image.Resampling.BICUBIC, part)
-        return View(box, side, self._runners["encoder", side]({"pixels": to_pixels(square)}))
+        return View(box, side, self._runners[f"encoder{side}"]({"pixels": to_pixels(square)}))
 
     def decode(
         self, view: View, clicks: Sequence[Click], box: Box | None, earlier: Field | None
@@ -87,7 +81,7 @@ class Sam:
         places = (table[:, :2] - view.box[:2]) / (view.box.width, view.box.height)
         cells = view.cells
         inputs = {
-            **dict(zip(("embedding", "fine", "middle"), view.embedding, strict=True)),
+            **view.inputs,
             "places": places.clip(0, 1).astype(np.float32),
             "kinds": table[:, 2].astype(np.int64),
             "logits": (
@@ -98,48 +92,5 @@ class Sam:
             "has_logits": np.array([earlier is not None], np.float32),
         }
         with self._decoding:
-            masks, likely_ious = self._runners["decoder", view.side](inputs)
+            masks, likely_ious = self._runners[f"decoder{view.side}"](inputs)
         return list(map(Guess, (Field(view.box, mask) for mask in masks), likely_ious.tolist()))
-
-
-def int8_runner(folder: Path, part: str, side: int, threads: int) -> Runner:
-    def convert() -> bytes:
-        from nearplane.vision import sam_graphs  # transformers takes seconds to import.
-
-        if part == "encoder":
-            return sam_graphs.convert_encoder(folder, side)
-        return sam_graphs.convert_decoder(folder, side)
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # With an arena and a plan of memory each, the four graphs would keep 450 MB more.
-    _share_one_arena()
-    options.add_session_config_entry("session.use_env_allocators", "1")
-    options.enable_mem_pattern = False
-    model = converted(folder, "sam_graphs", f"{part} {side}", convert)
-    session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-    # Outputs are kept for long, and would break the arena up.
-    return lambda inputs: [output.copy() for output in session.run(None, inputs)]
-
-
-@cache
-def _share_one_arena() -> None:
-    arena, usual = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
-    memory = onnxruntime.OrtMemoryInfo("Cpu", arena, 0, usual)
-    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
-
-
-def torch_runner(folder: Path, part: str, side: int, device: str) -> Runner:
-    import torch
-
-    from nearplane.vision.sam_graphs import Decoder, Encoder, load_sam
-
-    graph = (Encoder if part == "encoder" else Decoder)(load_sam(folder), side).to(device)
-
-    @torch.inference_mode()
-    def run(inputs: dict[str, Any]) -> list[Floats]:
-        tensors = {name: torch.tensor(array, device=device) for name, array in inputs.items()}
-        return [output.cpu().numpy() for output in graph(**tensors)]
-
-    return run

@@ -1,30 +1,25 @@
 """SAM 2.1 as two graphs for one picture size: a slow encoder, and a decoder for each click."""
 
 from pathlib import Path
+from string import digits
 from typing import Any
 
 import torch
 import transformers
 from torch import Tensor, nn
 
-from nearplane.vision.conversion import to_int8_onnx
+from nearplane.vision.conversion import Graph
 
 _EMBEDDING_STRIDE, _MASK_STRIDE = 16, 4
 
 
-def load_sam(folder: Path) -> Any:
-    transformers.logging.disable_progress_bar()
-    transformers.logging.set_verbosity_error()  # The checkpoint also holds the parts for video.
-    return transformers.Sam2Model.from_pretrained(folder, dtype=torch.float32)
-
-
-class Encoder(nn.Module):
+class Encoder(Graph):
     def __init__(self, sam: Any, side: int) -> None:
         super().__init__()
         self.sam = sam
         cells = (side // _MASK_STRIDE,) * 2
         self.positions = nn.Buffer(sam.vision_encoder.backbone._get_pos_embed(cells).detach())
-        self.eval()
+        self.examples, self.varying = {"pixels": torch.zeros(1, 3, side, side)}, {}
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The embedding, and details at four times and at twice its resolution."""
@@ -39,7 +34,7 @@ class Encoder(nn.Module):
         return embedding, decoder.conv_s0(fine), decoder.conv_s1(middle)
 
 
-class Decoder(nn.Module):
+class Decoder(Graph):
     """Unlike the library's own, it returns all four masks from one pass."""
 
     def __init__(self, sam: Any, side: int) -> None:
@@ -48,7 +43,17 @@ class Decoder(nn.Module):
         self.decoder: Any = sam.mask_decoder
         self.prompts.image_embedding_size = (side // _EMBEDDING_STRIDE,) * 2
         self.positions = nn.Buffer(sam.get_image_wide_positional_embeddings().detach())
-        self.eval()
+        _, width, cells, _ = self.positions.shape
+        self.examples = {
+            "embedding": torch.zeros(1, width, cells, cells),
+            "fine": torch.zeros(1, width // 8, 4 * cells, 4 * cells),
+            "middle": torch.zeros(1, width // 4, 2 * cells, 2 * cells),
+            "places": torch.zeros(2, 2),
+            "kinds": torch.zeros(2, dtype=torch.int64),
+            "logits": torch.zeros(4 * cells, 4 * cells),
+            "has_logits": torch.ones(1),
+        }
+        self.varying = {"places": {0: "points"}, "kinds": {0: "points"}}
 
     def forward(
         self,
@@ -83,21 +88,8 @@ class Decoder(nn.Module):
         return masks, decoder.iou_prediction_head(tokens[0, 0, 1])
 
 
-def convert_encoder(folder: Path, side: int) -> bytes:
-    examples = {"pixels": torch.zeros(1, 3, side, side)}
-    return to_int8_onnx(Encoder(load_sam(folder), side), examples, {})
-
-
-def convert_decoder(folder: Path, side: int) -> bytes:
-    decoder = Decoder(load_sam(folder), side)
-    _, width, cells, _ = decoder.positions.shape
-    examples = {
-        "embedding": torch.zeros(1, width, cells, cells),
-        "fine": torch.zeros(1, width // 8, 4 * cells, 4 * cells),
-        "middle": torch.zeros(1, width // 4, 2 * cells, 2 * cells),
-        "places": torch.zeros(2, 2),
-        "kinds": torch.zeros(2, dtype=torch.int64),
-        "logits": torch.zeros(4 * cells, 4 * cells),
-        "has_logits": torch.ones(1),
-    }
-    return to_int8_onnx(decoder, examples, {"places": {0: "points"}, "kinds": {0: "points"}})
+def graph(folder: Path, part: str) -> Graph:
+    """A part is named like `encoder768`."""
+    sam = transformers.Sam2Model.from_pretrained(folder, dtype=torch.float32)
+    kind = part.rstrip(digits)
+    return {"encoder": Encoder, "decoder": Decoder}[kind](sam, int(part.removeprefix(kind)))

@@ -1,15 +1,11 @@
-"""Finds a pretrained model's files, and keeps its int8 ONNX conversion."""
+"""Finds a pretrained model's files."""
 
-import contextlib
-import hashlib
 import json
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 import huggingface_hub
 import numpy as np
-import onnxruntime
 from huggingface_hub import hf_hub_download
 from huggingface_hub.utils.tqdm import disable_progress_bars
 from PIL import Image
@@ -19,7 +15,6 @@ from nearplane.digests import sha256_of
 from nearplane.errors import UnavailableError
 from nearplane.settings import Settings
 from nearplane.vision.arrays import Floats
-from nearplane.whole_files import written_whole
 
 MODEL_FILES = ("config.json", "model.safetensors")
 _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
@@ -70,26 +65,3 @@ def _is_whole(file: Path) -> bool:
     except (OSError, ValueError, SafetensorError):
         return False
     return True
-
-
-def converted(folder: Path, graphs: str, part: str, convert: Callable[[], bytes]) -> bytes:
-    """Converting takes seconds, so the result is kept beside the hub's cache.
-
-    `graphs` names the module that defines the conversion, since a change there outdates it.
-    """
-    weights = (folder / "model.safetensors").resolve()
-    recipe = [Path(__file__).with_name(f"{name}.py").read_text() for name in (graphs, "conversion")]
-    identity = (weights, weights.stat().st_mtime_ns, onnxruntime.__version__, recipe, part)
-    name = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-    kept = Path(huggingface_hub.constants.HF_ASSETS_CACHE, "nearplane")
-    for file in kept.glob(f"{name}-*.onnx"):  # Its name has its length, to show a cut-off one.
-        if file.stem == f"{name}-{file.stat().st_size}":
-            return file.read_bytes()
-
-    model = convert()
-    with (
-        contextlib.suppress(OSError),  # A read-only cache only makes the next start slower.
-        written_whole(kept / f"{name}-{len(model)}.onnx") as written,
-    ):
-        written.write(model)
-    return model

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from sqlalchemy import ColumnElement, Select, bindparam, exists, select
+from sqlalchemy import Select, bindparam, exists, select
 from sqlalchemy.orm import Session
 
 from nearplane.accounts import credentials
@@ -18,7 +18,6 @@ from nearplane.web.common import StoreDep
 from nearplane.web.convoys import Convoys
 
 _READING_METHODS = {"GET", "HEAD"}
-_BY_ID = Project.id == bindparam("project_id")
 _bearer = HTTPBearer(
     auto_error=False, description="A token from the admin page or `nearplane token`"
 )
@@ -93,9 +92,8 @@ def reachable_projects(user: User) -> Select[Project]:
 
 
 @cache
-def project_query(which: ColumnElement[bool], role: Role, lock: bool) -> Select[Project]:
-    """For the project that meets a fixed condition, if the parameter `user_id` may reach it."""
-    query = select(Project).where(which)
+def _project_query(role: Role, lock: bool) -> Select[Project]:
+    query = select(Project).where(Project.id == bindparam("project_id"))
     if role != "admin":
         own = Membership.user_id == bindparam("user_id")
         query = query.where(exists().where(own, Membership.project_id == Project.id))
@@ -105,7 +103,7 @@ def project_query(which: ColumnElement[bool], role: Role, lock: bool) -> Select[
 def project_for(session: Session, user: User, project_id: int, *, lock: bool = False) -> Project:
     """The project, if the user may reach it. One that they may not looks like none at all."""
     arguments = {"project_id": project_id, "user_id": user.id}
-    project = session.scalar(project_query(_BY_ID, user.role, lock), arguments)
+    project = session.scalar(_project_query(user.role, lock), arguments)
     if project is None:
         raise NotFoundError(f"There is no project {project_id} that you can open")
     return project

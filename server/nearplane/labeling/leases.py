@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam, exists, select, update
 from sqlalchemy.orm import Session
 
-from nearplane.accounts.access import project_query
 from nearplane.accounts.tables import Membership, User
 from nearplane.crowd.opinions import Wanted
 from nearplane.crowd.tables import Standing
-from nearplane.database import fetch
 from nearplane.errors import ConflictError, NotFoundError
 from nearplane.labeling.answers import latest_answer
 from nearplane.labeling.objects import from_stored
@@ -30,36 +28,26 @@ _EXPIRE = (
 )
 _FRAMES = select(Frame).where(Frame.id.in_(bindparam("frame_ids", expanding=True)))
 _ASKED = Task.id.in_(bindparam("task_ids", expanding=True))
+_OF_THE_CALLERS = Task.user_id.in_(bindparam("user_ids", expanding=True))
 _THEIR_PROJECTS = (
     select(Project)
-    .where(Project.id.in_(select(Task.project_id).where(_ASKED)))
+    .where(Project.id.in_(select(Task.project_id).where(_ASKED, _OF_THE_CALLERS)))
     .order_by(Project.id)  # Locks taken in one order cannot deadlock.
-    .with_for_update()
 )
+_LOCK_THEIR_PROJECTS = _THEIR_PROJECTS.with_for_update()
 _TASKS = select(
     Task,
     exists().where(Membership.user_id == Task.user_id, Membership.project_id == Task.project_id),
 ).where(_ASKED)
-_OF_OWN_TASK = Project.id == (
-    select(Task.project_id)
-    .where(Task.id == bindparam("task_id"), Task.user_id == bindparam("user_id"))
-    .scalar_subquery()
-)
 
 
-def own_task(session: Session, user: User, task_id: int, *, lock: bool) -> tuple[Project, Task]:
-    """The user's task. It is read after the lock is taken, so that it cannot be stale."""
-    query = project_query(_OF_OWN_TASK, user.role, lock)
-    project = session.scalar(query, {"task_id": task_id, "user_id": user.id})
-    if not (project and (task := fetch(session, Task, task_id))):
-        raise NotFoundError(f"You have no task {task_id}")
-    return project, task
-
-
-def own_tasks(session: Session, asked: Sequence[tuple[User, int]]) -> list[tuple[Project, Task]]:
-    """As `own_task` with the lock, for many at once."""
-    ids = {"task_ids": [task_id for _, task_id in asked]}
-    projects = {project.id: project for project in session.scalars(_THEIR_PROJECTS, ids)}
+def own_tasks(
+    session: Session, asked: Sequence[tuple[User, int]], *, lock: bool
+) -> list[tuple[Project, Task]]:
+    """Each user's task. They are read after the locks are taken, so that none can be stale."""
+    ids = {"task_ids": [key for _, key in asked], "user_ids": [user.id for user, _ in asked]}
+    found = session.scalars(_LOCK_THEIR_PROJECTS if lock else _THEIR_PROJECTS, ids)
+    projects = {project.id: project for project in found}
     tasks = {task.id: (task, is_member) for task, is_member in session.execute(_TASKS, ids)}
     owned = []
     for user, task_id in asked:
@@ -69,6 +57,10 @@ def own_tasks(session: Session, asked: Sequence[tuple[User, int]]) -> list[tuple
             raise NotFoundError(f"You have no task {task_id}")
         owned.append((projects[task.project_id], task))
     return owned
+
+
+def own_task(session: Session, user: User, task_id: int, *, lock: bool) -> tuple[Project, Task]:
+    return own_tasks(session, [(user, task_id)], lock=lock)[0]
 
 
 def expire_leases(session: Session, project_id: int) -> None:

@@ -120,22 +120,20 @@ def skip_task(task_id: Id, user: Caller, store: StoreDep, body: Skip | None = No
 def release_tasks(body: TaskIds, user: Caller, store: StoreDep) -> Page[Lease]:
     """Ends leases early. The frames can go to anyone again."""
     with store.database.write() as session:
-        tasks = [leases.own_task(session, user, task_id, lock=True)[1] for task_id in body.task_ids]
-        for task in tasks:
+        owned = leases.own_tasks(session, [(user, key) for key in body.task_ids], lock=True)
+        for _, task in owned:
             leases.release(task)
-        return Page(items=[Lease.model_validate(task) for task in tasks])
+        return Page(items=[Lease.model_validate(task) for _, task in owned])
 
 
 @router.post("/tasks/renew")
 def renew_tasks(body: TaskIds, user: Caller, store: StoreDep) -> Page[Lease]:
     """Extends leases. One that ended becomes `open` again if its frame is still free."""
-    renewed = []
     with store.database.write() as session:
-        for task_id in body.task_ids:
-            project, task = leases.own_task(session, user, task_id, lock=True)
+        owned = leases.own_tasks(session, [(user, key) for key in body.task_ids], lock=True)
+        for project, task in owned:
             leases.renew(session, project, task)
-            renewed.append(Lease.model_validate(task))
-    return Page(items=renewed)
+        return Page(items=[Lease.model_validate(task) for _, task in owned])
 
 
 @router.post("/projects/{project_id}/queue")

@@ -54,7 +54,7 @@ def lease_all(calls: Sequence[BatchCall]) -> list[Batch]:
 def answer_all(calls: Sequence[AnswerCall]) -> list[AnswerView]:
     views: dict[int, AnswerView] = {}
     with calls[0].store.database.write() as session:
-        owned = own_tasks(session, [(call.user, call.task_id) for call in calls])
+        owned = own_tasks(session, [(call.user, call.task_id) for call in calls], lock=True)
         for project in {project.id: project for project, _ in owned}.values():
             places = [place for place, (its, _) in enumerate(owned) if its is project]
             given = [(owned[place][1], calls[place].given) for place in places]

@@ -47,7 +47,7 @@ class Rival:
 
     def __init__(self, strategy: Any, pool: Pool, labelled: LabelledSet) -> None:
         self._strategy, self._labelled = strategy, labelled
-        self._rows = pool.rows(np.arange(pool.size)).units
+        self._rows = pool.rows(np.arange(pool.size))
         self.times_ms: list[tuple[float, float]] = []  # Of choosing and of training.
 
     def __call__(

@@ -61,14 +61,11 @@ class Bench:
         ours = (sum(each.cpu_times()[:2]) for each in (own, *own.children(recursive=True)))
         return machine.user + machine.nice + machine.system - sum(ours)
 
-    def memory_gb(self) -> tuple[float, float]:
-        """Of all processes: without mapped files, and with. Shared pages count once."""
+    def memory_gb(self) -> np.ndarray:
+        """Of each process: without mapped files, and with. Shared pages count once."""
         server = psutil.Process(self.server.process.pid)
-        own = total = 0
-        for process in (server, *server.children(recursive=True)):
-            own += process.memory_info().rss - process.memory_info().shared
-            total += process.memory_full_info().pss
-        return own / 1e9, total / 1e9
+        each = (it.memory_full_info() for it in (server, *server.children(recursive=True)))
+        return np.array([(it.rss - it.shared, it.pss) for it in each]) / 1e9
 
 
 def show(what: str, value: float, unit: str = "", *, under: float = 0, least: float = 0) -> None:
@@ -149,7 +146,7 @@ def footprint(bench: Bench) -> None:
     """Memory, disk and the command line"""
     if bench.unit == "region":
         _load_every_model(bench)
-    own, total = bench.memory_gb()
+    own, total = bench.memory_gb().sum(axis=0)
     show("Memory of all processes", own, "GB", under=3)
     show("The same, with mapped files", total, "GB", under=3)
     frames = bench.server.api.project(1)["counts"]["frames"]
@@ -177,9 +174,10 @@ def soak(bench: Bench) -> None:
             beside.submit(_together, [clicker.click(time.monotonic() + bench.soak_s)])
         for _ in range(10):
             record = bench.label(TEAM - 1, bench.soak_s / 10, PACE_S, bench.batch_size)
-            samples.append(bench.memory_gb())
+            samples.append((each := bench.memory_gb()).sum(axis=0))
             print(
-                f"    {samples[-1][0]:.2f} GB, {samples[-1][1]:.2f} with mapped files; "
+                f"    {samples[-1][0]:.2f} GB {each[:, 0].round(2)}, "
+                f"{samples[-1][1]:.2f} with mapped files; "
                 f"95th percentiles {record.percentile('batch', 95):.0f} and "
                 f"{record.percentile('answer', 95):.0f} ms; {record.errors.total()} errors"
             )

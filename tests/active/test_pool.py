@@ -5,6 +5,7 @@ import pytest
 
 from nearplane.active.model import Hyperplane, Model
 from nearplane.active.pool import Pool
+from nearplane.active.rescoring import row_scores
 from nearplane.active.segment import Segment
 from nearplane.errors import InvalidInputError, NotFoundError
 from tests.active.scenes import ROWS, WIDTH, blobs, classes, pool_of, regions, worked
@@ -54,7 +55,7 @@ def test_a_model_scores_the_same_on_a_later_generation():
     early, late = pool_of(vectors), pool_of(np.vstack([vectors, vectors + 2]))
     model = Model({1: PLANE}, early.centre, np.empty(0, int), np.empty(0, int))
     current = replace(model, centre=late.centre)
-    scores = late.rows(np.arange(80)).scores([(model, 1), (current, 1), (model, 2)])
+    scores = row_scores(late, [(model, 1), (current, 1), (model, 2)], np.arange(80))
     assert scores[0] == pytest.approx(early.predict(PLANE, early.frame_ids)[0], abs=0.02)
     assert scores[1] == pytest.approx(late.predict(PLANE, early.frame_ids)[0], abs=0.02)
     assert not scores[2].any()

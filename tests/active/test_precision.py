@@ -13,7 +13,7 @@ def precision_of(frames, scores, weights=None, row_iou=None):
     """`frames` holds each frame's objects, and `scores` each frame's rows' scores."""
     counts = np.array([len(own) for own in scores])
     judgements = [Judgement(0, frozenset([1]), row_iou=row_iou) for _ in frames]
-    truth = Truth(judgements, frames, np.cumsum(counts) - counts, counts)
+    truth = Truth(judgements, frames, counts)
     weights = np.ones(len(frames)) if weights is None else np.array(weights)
     return average_precision(truth.detect(np.concatenate(scores)), weights[:, None])[0]
 

@@ -16,6 +16,7 @@ from nearplane.active.judgement import Judgement
 from nearplane.active.model import Model
 from nearplane.active.pool import Pool
 from nearplane.active.precision import Resampler, draw_luck, precision_by_threshold
+from nearplane.active.rescoring import row_scores
 
 MIN_ANSWERS = 10
 MIN_POSITIVES = 3
@@ -103,7 +104,7 @@ def _evaluate(
         for label_id in judgement.asked
         & {each.label_id for each in judgement.objects if each.is_positive(importance_label)}
     )
-    rows = pool.rows(pool.positions([judgement.frame_id for judgement in judgements]))
+    positions = pool.positions([judgement.frame_id for judgement in judgements])
     luck = draw_luck(len(judgements))
     figures: dict[int, _Figures] = {}
     curves = {}
@@ -113,10 +114,10 @@ def _evaluate(
             continue
         relevant = [judgement for judgement in judgements if label_id in judgement.asked]
         objects = [judgement.positives(label_id, importance_label) for judgement in relevant]
-        truth = Truth(relevant, objects, rows.starts[:-1][asked], np.diff(rows.starts)[asked])
+        truth = Truth(relevant, objects, np.diff(pool.starts(positions[asked])))
         weights = weigh(asked)
         resampler = Resampler(weights, luck[np.append(True, asked)], _OWN_SHARES[kind])
-        scores = rows.scores([(model, label_id) for model in models])
+        scores = row_scores(pool, [(model, label_id) for model in models], positions[asked])
         by_model = [resampler.figures(truth.detect(own)) for own in scores]
         figures[label_id] = tuple(map(np.array, zip(*by_model, strict=True)))
         if label_id in models[-1].hyperplanes:

@@ -1,6 +1,6 @@
 """Array types, and the few operations that the whole package shares."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,10 @@ Ids = Collection[int] | Ints
 
 def id_array(ids: Ids) -> Ints:
     return ids if isinstance(ids, np.ndarray) else np.fromiter(ids, np.int64, len(ids))
+
+
+def slices(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, count, size))
 
 
 def lengths(vectors: Floats) -> Floats:

@@ -22,7 +22,7 @@ _MIN_FLAT_RANKS = 2
 _FLAT_SHARE = 0.15  # Of the frames that the model calls positive.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class AuditDraw:
     probability: float  # That this draw, from the reserve, gave this frame.
     pool_size: int

@@ -29,15 +29,13 @@ class Truth:
         self,
         judgements: Sequence[Judgement],
         objects: Sequence[Sequence[JudgedObject]],
-        starts: Ints,
         counts: Ints,
     ) -> None:
-        """`starts` and `counts` say where each frame's rows are in the scores given to `detect`."""
+        """`counts` says how many of the scores given to `detect` are each frame's."""
         width, most = int(counts.max()), max(1, *map(len, objects))
         self._frames, self._places = np.divmod(
             np.flatnonzero(np.arange(width) < counts[:, None]), width
         )
-        self._rows = starts[self._frames] + self._places
         self._overlapping = np.ones((len(counts), width, width), bool)
         self._iou = np.zeros((len(counts), width, most), np.float32)
         self.objects = np.zeros(len(counts), np.int64)
@@ -55,10 +53,10 @@ class Truth:
 
     def detect(self, row_scores: Floats) -> Detections:
         """Suppresses overlapping rows, and matches each object once, best rows first."""
-        order = np.argsort(-row_scores[self._rows])
+        order = np.argsort(-row_scores)
         frames, places = self._frames[order], self._places[order]
         kept, hits = _match(frames, places, self._overlapping, self._iou)
-        scores = row_scores[self._rows[order[kept]]].astype(np.float32)
+        scores = row_scores[order[kept]].astype(np.float32)
         return Detections(frames[kept], scores, hits[kept], self.objects)
 
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from nearplane.active.arrays import Flags, Floats, lengths, squared_distances
+from nearplane.active.arrays import Flags, Ints, lengths, slices, squared_distances
 from nearplane.active.pool import Pool
 
 # As a share of the squared distance between two frames taken at random: a cosine of about 0.96.
 _NEAR = 0.04
 # Where all frames are alike, that share shrinks to rounding noise; this one is of their length.
 _NOISE = 1e-4
-_CHUNK = 2048
+_CHUNK = 1024
 
 
 def duplicate_radius(pool: Pool) -> float:
@@ -19,9 +19,11 @@ def duplicate_radius(pool: Pool) -> float:
     )
 
 
-def has_duplicate(pool: Pool, looks: Floats, among: Floats) -> Flags:
-    found = np.zeros(len(looks), bool)
-    for start in range(0, len(among), _CHUNK):
-        distances = squared_distances(looks, among[start : start + _CHUNK])
-        found |= distances.min(axis=1) <= duplicate_radius(pool)
+def has_duplicate(pool: Pool, positions: Ints, among: Ints) -> Flags:
+    found, radius = np.zeros(len(positions), bool), duplicate_radius(pool)
+    for theirs in slices(len(among), _CHUNK):
+        others = pool.looks(among[theirs])
+        for own in slices(len(positions), _CHUNK):
+            distances = squared_distances(pool.looks(positions[own]), others)
+            found[own] |= distances.min(axis=1) <= radius
     return found

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -9,10 +10,10 @@ from nearplane.active.arrays import Floats, Ints
 from nearplane.active.audit import AuditDraw, find_reserve, rank_weights
 from nearplane.active.model import Model
 from nearplane.active.pool import Pool
-from nearplane.active.rows import FrameRows
+from nearplane.active.rescoring import frame_scores
 
 _SCORED_TOGETHER = 128
-_DRAWS_TOGETHER = 256  # All of them at once would take memory by the square of their number.
+_DRAWS_TOGETHER = 64  # All of them at once would take memory by the square of their number.
 
 
 def inclusion_probabilities(
@@ -45,13 +46,13 @@ def _chances(
     Versions are thinned, so the kept one that is nearest in age stands in for the one that made a
     draw.
     """
-    reserve, drawn = pool.derived(find_reserve), pool.rows(positions)
+    reserve = pool.derived(find_reserve)
     grouped = list(_draws_by_classifier(models, draws).items())
     for start in range(0, len(grouped), _SCORED_TOGETHER):
         keys, groups = zip(*grouped[start : start + _SCORED_TOGETHER], strict=True)
         classifiers = [(model, label_id) for model, label_id, _ in keys]
-        own = drawn.frame_scores(classifiers)
-        others = pool.derived(_reserve_rows).frame_scores(classifiers)
+        own = frame_scores(pool, classifiers, positions)
+        others = frame_scores(pool, classifiers, reserve.positions)
         for place, ((_, _, pool_size), group) in enumerate(zip(keys, groups, strict=True)):
             count = max(1, int(np.searchsorted(reserve.positions, pool_size)))
             # The margin keeps a frame from outranking itself by a rounding error.
@@ -67,18 +68,19 @@ def _chances(
                 yield numbers, weights / open_weights * (positions < pool_size)
 
 
-def _reserve_rows(pool: Pool) -> FrameRows:
-    return pool.rows(pool.derived(find_reserve).positions)
-
-
 def _draws_by_classifier(
     models: Sequence[Model], draws: Sequence[AuditDraw]
 ) -> dict[tuple[Model, int, int], list[int]]:
     """The numbers of the draws, by their model, their label and the pool's size at the time."""
+
+    @cache
+    def nearest(label_id: int, age: int) -> Model | None:
+        knowing = (model for model in models if label_id in model.hyperplanes)
+        return min(knowing, key=lambda model: abs(len(model.trained_frames) - age), default=None)
+
     grouped = defaultdict(list)
     for number, draw in enumerate(draws):
-        label_id, age = draw.details["label_id"], draw.details["trained_on"]
-        if knowing := [model for model in models if label_id in model.hyperplanes]:
-            gaps = [abs(len(model.trained_frames) - age) for model in knowing]
-            grouped[knowing[gaps.index(min(gaps))], label_id, draw.pool_size].append(number)
+        label_id = draw.details["label_id"]
+        if model := nearest(label_id, draw.details["trained_on"]):
+            grouped[model, label_id, draw.pool_size].append(number)
     return grouped

@@ -11,7 +11,7 @@ Role = Literal["train", "audit", "test"]
 MATCH_IOU = 0.5  # A candidate region that overlaps an object this well has found it.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class JudgedObject:
     """The arrays are None in a frame project, and for an object with neither mask nor box."""
 
@@ -25,7 +25,7 @@ class JudgedObject:
         return self.label_id != importance_label or self.importance != 0
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Judgement:
     frame_id: int
     asked: frozenset[int]  # It says nothing of other labels.

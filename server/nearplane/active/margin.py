@@ -68,11 +68,11 @@ def pick_near_boundary(
 def _choose(
     pool: Pool, plane: Hyperplane, steepness: float, candidates: Ints, count: int, seen: Seen
 ) -> list[tuple[int, float]]:
-    (scores, starts), looks = pool.row_scores(plane, candidates), pool.looks(candidates)
+    scores, starts = pool.row_scores(plane, candidates)
     margins = -best_of_runs(-np.abs(scores), starts)
-    fresh = np.flatnonzero(~has_duplicate(pool, looks, pool.looks(seen.pending)))
+    fresh = np.flatnonzero(~has_duplicate(pool, candidates, seen.pending))
     fresh = fresh[np.argsort(margins[fresh])[:_MAX_CANDIDATES]]
-    candidates, margins, looks = candidates[fresh], margins[fresh], looks[fresh]
+    candidates, margins, looks = candidates[fresh], margins[fresh], pool.looks(candidates[fresh])
     doubt = np.exp(steepness * (margins[:1] - margins))
     directions = pool.best_rows(plane, candidates)  # A region project varies objects, not scenes.
     likeness = _sharpened(directions @ directions.T)

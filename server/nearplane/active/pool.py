@@ -24,7 +24,6 @@ from nearplane.active.arrays import (
     unit_length,
 )
 from nearplane.active.model import Hyperplane
-from nearplane.active.rows import FrameRows
 from nearplane.active.segment import Segment
 from nearplane.errors import InvalidInputError, NotFoundError
 from nearplane_hashing import HyperplaneIndex
@@ -163,10 +162,13 @@ class Pool:
         """The position of the frame that each row belongs to."""
         return np.searchsorted(self.row_starts, row_ids, side="right") - 1
 
-    def rows(self, positions: Ints) -> FrameRows:
-        ids = self.row_ids(positions)
-        starts = run_starts(self._row_counts(positions))
-        return FrameRows(self._units(ids), self.row_norms[ids], starts, self.centre)
+    def rows(self, positions: Ints) -> Floats:
+        """Centred and of unit length, each frame's together."""
+        return self._units(self.row_ids(positions))
+
+    def starts(self, positions: Ints) -> Ints:
+        """Where each of these frames begins among their rows, and last where they all end."""
+        return run_starts(self._row_counts(positions))
 
     def as_row(self, raw: Floats) -> Floats:
         return unit_length(raw.astype(np.float32) - self.centre)
@@ -191,7 +193,7 @@ class Pool:
     def row_scores(self, hyperplane: Hyperplane, positions: Ints) -> tuple[Floats, Ints]:
         """The scores of these frames' rows, and where each frame's begin."""
         scores = self.index.scores(hyperplane.w, hyperplane.b, self.row_ids(positions))
-        return scores, run_starts(self._row_counts(positions))
+        return scores, self.starts(positions)
 
     def _predict_at(self, hyperplane: Hyperplane, positions: Ints) -> tuple[Floats, Ints]:
         scores, starts = self.row_scores(hyperplane, positions)

@@ -33,8 +33,7 @@ class Shortlist:
 
     def drop_twins_of(self, pool: Pool, frame_ids: set[int]) -> None:
         if (fresh := frame_ids - self.compared) and len(self.positions):
-            others = pool.looks(pool.known_positions(fresh))
-            self.keep(~has_duplicate(pool, pool.looks(self.positions), others))
+            self.keep(~has_duplicate(pool, self.positions, pool.known_positions(fresh)))
         self.compared |= fresh
 
 

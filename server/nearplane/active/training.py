@@ -105,8 +105,7 @@ class Trainer:
         if not frame_ids or not among:
             return set()
         pool, ids = self._pool, id_array(frame_ids)
-        looks, others = pool.looks(pool.positions(ids)), pool.looks(pool.positions(among))
-        return set(ids[has_duplicate(pool, looks, others)].tolist())
+        return set(ids[has_duplicate(pool, pool.positions(ids), pool.positions(among))].tolist())
 
 
 def _earlier_scores(

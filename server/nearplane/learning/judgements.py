@@ -3,17 +3,18 @@
 import io
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import compress, zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import delete, insert, select
-from sqlalchemy.orm import Session
 
 from nearplane import masks
+from nearplane.active.arrays import slices
 from nearplane.active.audit import AuditDraw
 from nearplane.active.judgement import JudgedObject, Judgement, Role
 from nearplane.errors import NotFoundError
@@ -30,7 +31,8 @@ from nearplane.vision.rows import describe_mask
 
 _AMPLE_VECTORS = 256  # All of a label's drawn masks share one weight, so more add next to nothing.
 _ENCODED_A_ROUND = 12  # Frames whose labels have ample vectors.
-_STORED_TOGETHER = 500
+_TOGETHER = 500  # Verdicts that are read, or stored, at once.
+_one_copy_of = lru_cache(64)(frozenset[int])  # Most verdicts ask about the same labels.
 
 
 @dataclass(frozen=True)
@@ -43,28 +45,29 @@ class ChangedVerdict:
     measured: MeasuredVerdict | None
 
 
-def verdicts_after(session: Session, project_id: int, sequence: int) -> list[ChangedVerdict]:
-    rows = session.execute(
+def read_verdicts(store: Store, frame_ids: Sequence[int]) -> Iterator[ChangedVerdict]:
+    """A few at a time, as they stand by then. Any that has gone is left out."""
+    query = (
         select(Verdict, Frame, AuditFrame, FixedTestFrame, FrameRegions.candidates, MeasuredVerdict)
         .join_from(Verdict, Frame)
         .outerjoin_from(Frame, AuditFrame)
         .outerjoin_from(Frame, FixedTestFrame)
         .outerjoin_from(Frame, FrameRegions)
         .outerjoin_from(Frame, MeasuredVerdict)
-        .where(Verdict.project_id == project_id, Verdict.sequence > sequence)
         .order_by(Verdict.sequence)
     )
-    return [
-        ChangedVerdict(
-            verdict,
-            frame,
-            audit_draw(audit) if audit else None,
-            "audit" if audit else "test" if test else "train",
-            candidates,
-            measured if measured and measured.sequence == verdict.sequence else None,
-        )
-        for verdict, frame, audit, test, candidates, measured in rows
-    ]
+    for part in slices(len(frame_ids), _TOGETHER):
+        with store.database.read() as session:
+            rows = session.execute(query.where(Verdict.frame_id.in_(frame_ids[part]))).all()
+        for verdict, frame, audit, test, candidates, measured in rows:
+            yield ChangedVerdict(
+                verdict,
+                frame,
+                audit_draw(audit) if audit else None,
+                "audit" if audit else "test" if test else "train",
+                candidates,
+                measured if measured and measured.sequence == verdict.sequence else None,
+            )
 
 
 def audit_draw(audit: AuditFrame) -> AuditDraw:
@@ -74,7 +77,7 @@ def audit_draw(audit: AuditFrame) -> AuditDraw:
 def judge_all(
     encoder: Encoder,
     project: Project,
-    changes: Sequence[ChangedVerdict],
+    changes: Iterable[ChangedVerdict],
     earlier: Collection[Judgement],
     keep: Callable[[MeasuredVerdict], None],
 ) -> list[Judgement]:
@@ -101,25 +104,31 @@ def judge_all(
     return judgements
 
 
-def store_measurements(store: Store, project_id: int, measured: Sequence[MeasuredVerdict]) -> None:
-    for start in range(0, len(measured), _STORED_TOGETHER):
-        rows = {row.frame_id: row for row in measured[start : start + _STORED_TOGETHER]}
+@contextmanager
+def storing_measurements(
+    store: Store, project_id: int
+) -> Iterator[Callable[[MeasuredVerdict], None]]:
+    """Yields a `keep` for `judge_all`."""
+    waiting: dict[int, dict[str, object]] = {}
+
+    def flush() -> None:
         with store.database.write() as session:
             lock_project(session, project_id)
-            session.execute(delete(MeasuredVerdict).where(MeasuredVerdict.frame_id.in_(rows)))
+            session.execute(delete(MeasuredVerdict).where(MeasuredVerdict.frame_id.in_(waiting)))
             # Some may have been removed meanwhile.
-            if kept := session.scalars(select(Frame.id).where(Frame.id.in_(rows))).all():
-                session.execute(
-                    insert(MeasuredVerdict),
-                    [
-                        {
-                            "frame_id": key,
-                            "sequence": rows[key].sequence,
-                            "arrays": rows[key].arrays,
-                        }
-                        for key in kept
-                    ],
-                )
+            if kept := session.scalars(select(Frame.id).where(Frame.id.in_(waiting))).all():
+                session.execute(insert(MeasuredVerdict), [waiting[key] for key in kept])
+        waiting.clear()
+
+    def keep(row: MeasuredVerdict) -> None:
+        key = row.frame_id
+        waiting[key] = {"frame_id": key, "sequence": row.sequence, "arrays": row.arrays}
+        if len(waiting) == _TOGETHER:
+            flush()
+
+    yield keep
+    if waiting:
+        flush()
 
 
 def judge(
@@ -141,14 +150,15 @@ def judge(
                 keep(measured := _measure(encoder, project, changed, placed))
         if measured:
             with np.load(io.BytesIO(measured.arrays)) as stored:
-                columns = (stored[name] for name in ("vectors", "iou", "inside"))
+                # A view would keep its whole array, for as long as the project is loaded.
+                columns = (map(np.copy, stored[name]) for name in ("vectors", "iou", "inside"))
                 for place, *arrays in zip_longest(placed, *columns):
                     objects[place] = JudgedObject(
                         objects[place].label_id, objects[place].importance, *arrays
                     )
         if changed.role != "train":
             row_iou = Candidates.from_bytes(changed.candidates).mutual_iou()
-    asked = frozenset(verdict.label_ids)
+    asked = _one_copy_of(tuple(verdict.label_ids))
     is_tracked = any(found.get("origin") == "tracked" for found in verdict.objects)
     return Judgement(
         verdict.frame_id, asked, tuple(objects), row_iou, changed.role, changed.draw, is_tracked

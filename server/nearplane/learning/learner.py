@@ -14,9 +14,9 @@ from nearplane.active.pool import Pool
 from nearplane.active.training import Trainer
 from nearplane.labeling.tables import AuditFrame, Verdict
 from nearplane.learning.encoder import Encoder
-from nearplane.learning.judgements import judge_all, store_measurements, verdicts_after
+from nearplane.learning.judgements import judge_all, read_verdicts, storing_measurements
 from nearplane.learning.published import Published, joined
-from nearplane.learning.tables import Generation, MeasuredVerdict, SegmentFile
+from nearplane.learning.tables import Generation, SegmentFile
 from nearplane.learning.vector_files import load_segment, segments_after
 from nearplane.learning.versions import publish_model
 from nearplane.media.tables import RemovedFrame
@@ -49,16 +49,19 @@ class Learner:
             if generation_id is None:  # A rebuild may have changed the frames' candidates.
                 self.judgements, self._untrained, self._sequence = {}, [], 0
             self.importance_label = Labels(session, project.id).find(IMPORTANT)
-            changed = verdicts_after(session, project.id, self._sequence)
-            added = sum(each.frame.id not in self.judgements for each in changed)
+            changed = session.scalars(
+                select(Verdict.frame_id)
+                .where(Verdict.project_id == project.id, Verdict.sequence > self._sequence)
+                .order_by(Verdict.sequence)
+            ).all()
+            added = sum(frame_id not in self.judgements for frame_id in changed)
             if len(self.judgements) + added > project.labeled_count:
                 self._forget_withdrawn(session)
         if (generation_id, importance_label) != (project.generation_id, self.importance_label):
             self._trainer = None
-        measured: list[MeasuredVerdict] = []
-        earlier = self.judgements.values()
-        fresh = judge_all(self._encoder, project, changed, earlier, measured.append)
-        store_measurements(self._store, project.id, measured)
+        verdicts, earlier = read_verdicts(self._store, changed), self.judgements.values()
+        with storing_measurements(self._store, project.id) as keep:
+            fresh = judge_all(self._encoder, project, verdicts, earlier, keep)
         self.judgements.update({judgement.frame_id: judgement for judgement in fresh})
         self._untrained += fresh
         self._sequence = project.verdict_sequence

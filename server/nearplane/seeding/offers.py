@@ -78,11 +78,11 @@ def _likeliest(published: Published, tasks: Sequence[Task]) -> dict[int, tuple[i
         ]
         if not known:
             continue
-        rows = pool.rows(pool.positions(frame_ids))
-        scores = rows.units @ np.array([planes[key].w for key in known]).T
+        starts = pool.starts(positions := pool.positions(frame_ids))
+        scores = pool.rows(positions) @ np.array([planes[key].w for key in known]).T
         scores += [planes[key].b for key in known]
-        scores[rows.starts[:-1]] += _CLEARLY_BETTER
-        for frame_id, (start, end) in zip(frame_ids, pairwise(rows.starts), strict=True):
+        scores[starts[:-1]] += _CLEARLY_BETTER
+        for frame_id, (start, end) in zip(frame_ids, pairwise(starts), strict=True):
             row, column = divmod(int(scores[start:end].argmax()), len(known))
             found[frame_id] = known[column], row
     return found

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nearplane.active.arrays import run_starts, unit_length
+from nearplane.active.arrays import unit_length
 from nearplane.active.detections import Truth
 from nearplane.active.model import Model
 from nearplane.active.precision import average_precision
@@ -25,8 +25,7 @@ class Scorer:
     def __init__(self, held_out: LabelledSet, label_id: int) -> None:
         segment, judgements = held_out.segment, list(held_out.truth.values())
         objects = [judgement.positives(label_id, None) for judgement in judgements]
-        starts = run_starts(segment.row_counts)[:-1]
-        self._truth = Truth(judgements, objects, starts, segment.row_counts)
+        self._truth = Truth(judgements, objects, segment.row_counts)
         self._rows = segment.row_vectors.astype(np.float32)
         self._label_id = label_id
 

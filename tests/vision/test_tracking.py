@@ -36,7 +36,7 @@ def exact(shots):
     session.obj_with_new_inputs = [0]
     found = []
     for number, view in enumerate(views):
-        cells, fine, middle = map(torch.tensor, view.embedding)
+        cells, fine, middle = (torch.tensor(each).float() for each in view.embedding)
         cells -= model.no_memory_embedding.detach().view(1, -1, 1, 1)
         places = model.vision_encoder.neck.position_encoding(cells.shape, "cpu", cells.dtype)
         *features, places = (x.flatten(2).permute(2, 0, 1) for x in (fine, middle, cells, places))

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 Description = TypeVar("Description")
 Look = tuple[int, int]  # A source, and the first of its frames that look the same.
 
-_CACHE_BYTES = 200_000_000
+_CACHE_BYTES = 125_000_000  # Room for the frames that a first VSN trains on, and then describes.
 _CACHED_VECTORS = 10_000
 
 

@@ -7,6 +7,8 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from nearplane import memory
+from nearplane.background import keep_doing
 from nearplane.errors import NearplaneError
 from nearplane.monitoring.logs import start_logging
 from nearplane.segmenting.engine import Engine
@@ -87,6 +89,7 @@ def main() -> None:
     start_logging(settings, "segmenter")
     server = _Server(settings)
     threading.Thread(target=server.load_and_look_ahead, daemon=True).start()
+    keep_doing(memory.give_back, memory.EVERY_S)
     for line in sys.stdin.buffer:
         server.receive(Request.model_validate_json(line))
     os._exit(0)  # No step needs a clean exit.

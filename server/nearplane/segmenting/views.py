@@ -11,8 +11,8 @@ from nearplane.store import Store
 from nearplane.vision.fields import Box
 from nearplane.vision.sam import WHOLE_PX, ZOOM_PX, Sam, View
 
-# More cores serve more people. A whole frame takes 9.4 MB, and a zoom 4.2 MB.
-_CACHE_BYTES_A_THREAD = 100_000_000
+# More cores serve more people. A whole frame takes 4.7 MB, and a zoom 2.1 MB.
+_CACHE_BYTES_A_THREAD = 50_000_000
 _MOST_UNDER_WAY = 4  # Beyond that, a frame is encoded only for someone who waits for it.
 
 _Key = tuple[int, Box, int]

@@ -56,3 +56,13 @@ class Pathway(nn.Module):
 def pathway_inputs(frame: EncodedFrame) -> Tensor:
     """Each patch's features and position, (patches, d + 2), in half precision to save memory."""
     return torch.from_numpy(np.hstack([frame.patches(), frame.positions() - 0.5])).half()
+
+
+def joined_inputs(frames: Sequence[EncodedFrame], pause: Callable[[], None]) -> Tensor:
+    """Filled in place, since joining the parts would take twice the memory."""
+    counts = [frame.attention.size for frame in frames]
+    inputs = torch.empty(sum(counts), len(frames[0].vector) + 2, dtype=torch.float16)
+    for frame, own in zip(frames, inputs.split(counts), strict=True):
+        own.copy_(pathway_inputs(frame))
+        pause()
+    return inputs

@@ -11,7 +11,7 @@ from sklearn.metrics import average_precision_score
 
 from nearplane.vision.arrays import Floats, Mask, coverage
 from nearplane.vision.frames import EncodedFrame
-from nearplane.vision.pathways import pathway_inputs
+from nearplane.vision.pathways import joined_inputs
 from nearplane.vision.vsn import Vsn, evened
 
 _FOLDS = 3
@@ -54,7 +54,7 @@ def teach(vsn: Vsn, lessons: Sequence[Lesson], pause: Callable[[], None]) -> Tau
 
 def _student(vsn: Vsn, lessons: Sequence[Lesson], pause: Callable[[], None]) -> Vsn:
     student = copy.deepcopy(vsn)
-    inputs = torch.cat([pathway_inputs(lesson.frame) for lesson in lessons])
+    inputs = joined_inputs([lesson.frame for lesson in lessons], pause)
     for pathway in (student.visual, student.spatial):
         pathway.learn(inputs, [lesson.target for lesson in lessons], pause)
     return student

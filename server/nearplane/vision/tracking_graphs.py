@@ -13,6 +13,7 @@ from transformers.models.sam2_video.modeling_sam2_video import get_1d_sine_pe
 
 from nearplane.vision.conversion import Graph
 from nearplane.vision.sam import ZOOM_PX
+from nearplane.vision.sam_graphs import view_examples
 
 _CELLS = ZOOM_PX // 16
 
@@ -28,17 +29,11 @@ class _Remembering(Graph):
             folder, config=config, dtype=torch.float32
         )
         del self.sam.vision_encoder.backbone
-        width = self.sam.hidden_dim
-        self.examples = {
-            "embedding": torch.zeros(1, width, _CELLS, _CELLS),
-            "fine": torch.zeros(1, width // 8, 4 * _CELLS, 4 * _CELLS),
-            "middle": torch.zeros(1, width // 4, 2 * _CELLS, 2 * _CELLS),
-        }
-        self.varying = {}
+        self.examples, self.varying = view_examples(self.sam.hidden_dim, ZOOM_PX), {}
 
     def _bare(self, embedding: Tensor) -> Tensor:
         """The encoder marks its embedding as having no memory."""
-        bare: Tensor = embedding - self.sam.no_memory_embedding.view(1, -1, 1, 1)
+        bare: Tensor = embedding.float() - self.sam.no_memory_embedding.view(1, -1, 1, 1)
         return bare
 
     def _remember(self, cells: Tensor, found: Any, is_given: bool) -> tuple[Tensor, Tensor]:
@@ -57,7 +52,9 @@ class Starter(_Remembering):
         self, embedding: Tensor, fine: Tensor, middle: Tensor, mask: Tensor
     ) -> tuple[Tensor, Tensor]:
         cells = self._bare(embedding)
-        found = self.sam._use_mask_as_output(cells, [fine, middle], mask[None, None])
+        found = self.sam._use_mask_as_output(
+            cells, [fine.float(), middle.float()], mask[None, None]
+        )
         return self._remember(cells, found, is_given=True)
 
 
@@ -108,7 +105,7 @@ class Follower(_Remembering):
             tokens.shape[0],
         )
         attended = attended[0].transpose(1, 2).reshape(cells.shape)
-        found = sam._single_frame_forward(image_embeddings=[fine, middle, attended])
+        found = sam._single_frame_forward(image_embeddings=[fine.float(), middle.float(), attended])
         return found.pred_masks[0, 0], *self._remember(cells, found, is_given=False)
 
 

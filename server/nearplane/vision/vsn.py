@@ -19,7 +19,7 @@ from torch import nn
 from nearplane.errors import InvalidInputError
 from nearplane.vision.arrays import Floats
 from nearplane.vision.frames import EncodedFrame
-from nearplane.vision.pathways import Pathway, pathway_inputs
+from nearplane.vision.pathways import Pathway, joined_inputs, pathway_inputs
 from nearplane.vision.prior import Prior, estimate_prior, gaussian, recentred
 
 MAX_TRAINING_FRAMES = 256  # For a project, where people wait. Each frame takes about 1 MB.
@@ -128,7 +128,7 @@ class _Rounds:
         self._frames, self._recipe, self._report = frames, recipe, report
         self._done = self._calls = 0
         self._prior = recipe.prior or estimate_prior(frames)
-        self._inputs = torch.cat(self._collect(pathway_inputs(frame) for frame in frames))
+        self._inputs = joined_inputs(frames, self._pause)
         self._each_inputs = self._inputs.split([frame.attention.size for frame in frames])
 
     def run(self) -> Vsn:

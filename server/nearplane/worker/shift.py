@@ -5,6 +5,7 @@ import os
 from functools import partial
 from pathlib import Path
 
+from nearplane import memory
 from nearplane.background import Chore, keep_doing, outlast_outages
 from nearplane.console.removal import delete_discarded_files
 from nearplane.exchange.pending import resume_imports
@@ -49,6 +50,7 @@ def begin_shift(settings: Settings, seat: Path) -> Chore:
         (partial(chores.load_backbones, workshop), 60),
         (chores.VectorCheck(workshop), 1),
         (partial(trim_cache, store), 60),
+        (memory.give_back, memory.EVERY_S),
         (by_one_worker(FolderWatcher(store)), 0.5),
         (by_one_worker(BucketWatcher(store)), 0.5),
         (by_one_worker(partial(describe_pictures_to_score, workshop)), 0.1),

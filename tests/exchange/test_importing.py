@@ -15,6 +15,7 @@ from nearplane.crowd.standings import set_excluded
 from nearplane.errors import InvalidInputError, TooLargeError
 from nearplane.exchange import importing, pending, storing
 from nearplane.exchange.seeds import offer_imported_seeds
+from nearplane.exchange.snapshots import take_snapshot
 from nearplane.exchange.tables import AnnotationImport, PendingPart
 from nearplane.labeling.tables import Task
 from nearplane.media.tables import Frame
@@ -118,14 +119,33 @@ def test_an_author_who_is_excluded_midway_does_not_count(make, in_parts):
     assert (project.found(), project.export("jsonl").count(b"\n")) == ({}, 6)
 
 
-def test_the_worker_finishes_an_import_that_was_cut_short(make, in_parts):
+def labeled_count(project):
+    with project.store.database.read() as session:
+        return stored_project(session, project.id).labeled_count
+
+
+@pytest.fixture
+def half_imported(make, in_parts):
     project = make(list(MANY))
-    in_parts(lambda: 1 / (len(project.found()) < 3))
+    in_parts(lambda: 1 / (labeled_count(project) < 3))
     with pytest.raises(ZeroDivisionError):
         project.take({"x.json": coco(MANY)})
-    assert len(project.found()) == 3
+    assert labeled_count(project) == 3
     in_parts(lambda: None)
-    pending.resume_imports(project.store)
+    return project
+
+
+def test_an_export_never_holds_part_of_an_import(half_imported):
+    assert list(half_imported.found()) == list(MANY)
+
+
+def test_a_snapshot_never_holds_part_of_an_import(half_imported):
+    assert take_snapshot(half_imported.store, half_imported.id, "v1").frames == 6
+
+
+def test_the_worker_finishes_an_import_that_was_cut_short(half_imported):
+    pending.resume_imports((project := half_imported).store)
+    assert labeled_count(project) == 6
     assert (list(project.found()), project.export("jsonl").count(b"\n")) == (list(MANY), 6)
     assert project.take({"x.json": coco(MANY)}).unchanged == 6
 

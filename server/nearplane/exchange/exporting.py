@@ -11,6 +11,7 @@ from nearplane.exchange.archive import Member, encoded, zipped
 from nearplane.exchange.dataset import Dataset, Item
 from nearplane.exchange.entries import live_records
 from nearplane.exchange.formats import SUMMARY, ExportFormat
+from nearplane.exchange.pending import read_between_imports
 from nearplane.exchange.pictures import exported_picture
 from nearplane.exchange.remarks import Remarks
 from nearplane.exchange.schemas import ExportOptions
@@ -56,7 +57,9 @@ def start_export(store: Store, project_id: int, options: ExportOptions) -> Expor
     datasets: list[Dataset] = []
 
     def chunks() -> Generator[bytes]:
-        with store.database.read() as session:
+        with (
+            store.database.read() if options.snapshot else read_between_imports(store, project_id)
+        ) as session:
             if options.snapshot:
                 records = snapshot_records(session, project_id, options.snapshot)
             else:

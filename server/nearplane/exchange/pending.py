@@ -94,6 +94,21 @@ def store_accepted(store: Store, project_id: int) -> None:
         ) from error
 
 
+@contextmanager
+def read_between_imports(store: Store, project_id: int) -> Iterator[Session]:
+    """A reading transaction that sees each import whole or not at all.
+
+    It helps to store the rest, where waiting might be for a process that has died.
+    """
+    left = _IN_ORDER.where(AnnotationImport.project_id == project_id)
+    while True:
+        with store.database.read() as session:
+            if not session.scalar(select(left.exists())):
+                yield session
+                return
+        store_accepted(store, project_id)
+
+
 def resume_imports(store: Store) -> None:
     """For the worker: sees to the imports whose process has died."""
     unfinished = select(AnnotationImport).filter_by(job_id=None).order_by(AnnotationImport.id)

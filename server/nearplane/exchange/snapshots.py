@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 
 from nearplane.errors import ConflictError, NotFoundError
 from nearplane.exchange.entries import Records, live_records
+from nearplane.exchange.pending import read_between_imports
 from nearplane.exchange.tables import PartKind, Snapshot, SnapshotPart
 from nearplane.names import name_key
 from nearplane.projects.service import lock_project, stored_project
@@ -22,7 +23,7 @@ _ROWS_PER_PART = 500
 
 def take_snapshot(store: Store, project_id: int, name: str) -> Snapshot:
     """The copying is done on a reading transaction, which blocks nobody."""
-    with store.database.read() as session:
+    with read_between_imports(store, project_id) as session:
         _require_free(session, project_id, name)
         records = live_records(session, stored_project(session, project_id))
         frames, frame_parts = _packed("frames", records.frames())

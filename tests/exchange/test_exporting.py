@@ -140,3 +140,12 @@ def test_a_split_never_parts_a_video_and_keeps_its_times(make):
 @given(st.dictionaries(st.text("abc"), st.integers(1, 50), min_size=2), st.floats(0.01, 0.99))
 def test_neither_side_of_a_split_is_empty(counts, share):
     assert 0 < len(validation_sources(counts, share, 0)) < len(counts)
+
+
+@pytest.mark.parametrize("format", ["coco", "csv"])
+def test_an_export_with_pictures_finds_those_that_it_renamed(make, format):
+    names = ["1.jpg", "1.png"]
+    (project := make(names)).take({"x.json": coco({"1.jpg": [], "1.png": [ring()]})})
+    other = make(["images/1.jpg", "images/1_png.png"])
+    other.take({"x.zip": project.export(format, images=True)})
+    assert list(map(len, other.found().values())) == [0, 1]

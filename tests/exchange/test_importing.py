@@ -2,6 +2,7 @@ import io
 import json
 import tarfile
 import time
+from contextlib import ExitStack
 from types import SimpleNamespace
 from typing import get_args
 
@@ -10,10 +11,12 @@ from sqlalchemy import select
 
 from nearplane import masks
 from nearplane.accounts.tables import User
+from nearplane.commands.annotations import sort_paths
 from nearplane.console.removal import remove_frames
 from nearplane.crowd.standings import set_excluded
 from nearplane.errors import InvalidInputError, TooLargeError
 from nearplane.exchange import importing, pending, storing
+from nearplane.exchange.schemas import ImportOptions
 from nearplane.exchange.seeds import offer_imported_seeds
 from nearplane.exchange.snapshots import take_snapshot
 from nearplane.exchange.tables import AnnotationImport, PendingPart
@@ -218,3 +221,14 @@ def test_a_tar_is_read_as_a_zip_is(make, name, mode):
         other.take({name: tarred({"a.json": bytes(6_000_000)}, mode)})
     other.take({name: content})
     assert other.found() == project.found()
+
+
+def test_the_command_names_a_folder_s_annotations_that_it_cannot_read(
+    tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr("gc.set_threshold", lambda _: None)
+    (tmp_path / "instances.json").write_text('{"images": [')
+    with ExitStack() as files:
+        assert sort_paths([tmp_path], ImportOptions(), files) == ([tmp_path], [])
+    said = capsys.readouterr().err
+    assert ("instances.json" in said, "not valid JSON" in said) == (True, True)

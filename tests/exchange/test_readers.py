@@ -1,4 +1,7 @@
 import base64
+import io
+import json
+import zipfile
 
 import numpy as np
 import pytest
@@ -184,7 +187,7 @@ def test_a_csv_as_people_save_it(make, text):
         ("x.json", coco({"z.jpg": []}), "No frame has that name"),
         ("x.xml", "<View/>", "labelling setup"),
         ("a.txt", "0 10 5 4 4", "not shares"),
-        ("a.txt", "0 .5 .5 .1 .1 .9", "Scores and keypoints"),
+        ("a.txt", "0 .5 .5 .1 .1 .9", "Scores are not read"),
         ("x.csv", "file,label\na.jpg,caf\xe9".encode("cp1252"), "not UTF-8"),
         ("x.zip", "PK", "archive is damaged"),
     ],
@@ -193,3 +196,75 @@ def test_a_refusal_names_its_cause_and_changes_nothing(make, name, content, caus
     with pytest.raises(InvalidInputError, match=cause):
         (project := make(labels=["only"])).take({name: content})
     assert (project.found(), project.labels()) == ({}, ["only"])
+
+
+def boxes_of(project):
+    found = project.found().items()
+    return {name: [(each["label"], *each["bbox"]) for each in own] for name, own in found}
+
+
+def test_coco_ids_may_be_floats_and_roboflow_s_heading_is_no_label(make):
+    given = coco({"a.jpg": [{"bbox": [1, 2, 3, 4], "image_id": 0.0, "category_id": "1"}]})
+    given["categories"][0]["supercategory"] = "cups-x9"
+    given["categories"].insert(0, {"id": 0, "name": "cups-x9", "supercategory": "none"})
+    assert (project := make()).take({"train/_annotations.coco.json": given}).new_labels == []
+    assert boxes_of(project) == {"a.jpg": [("cup", 1, 2, 3, 4)]}
+
+
+def test_coco_annotations_that_fit_no_image_make_no_negatives(make):
+    with pytest.raises(InvalidInputError, match="No annotation's `image_id`"):
+        make().take({"x.json": coco({"a.jpg": [{"bbox": [1, 2, 3, 4], "image_id": "a"}]})})
+
+
+def test_label_studio_s_taxonomy_is_read_and_a_caption_is_no_negative(make):
+    given = {"a.jpg": ("taxonomy", [["dishes", "cup"]]), "b.jpg": ("text", ["a cup"])}
+    tasks = [
+        {"data": {"image": name}, "annotations": [{"result": [{"type": k, "value": {k: v}}]}]}
+        for name, (k, v) in given.items()
+    ]
+    assert (project := make(given)).take({"x.json": tasks}).unmatched[0].examples == ["b.jpg"]
+    assert boxes_of(project) == {"a.jpg": [("cup", 0, 0, 20, 10)]}
+
+
+ROW, BOX = "0 0.5 0.5 0.2 0.4", (8, 3, 4, 4)
+
+
+def test_a_yolo_picture_may_have_the_name_of_a_list(make):
+    files = {"labels/test.txt": ROW, "labels/val.txt": "", "labels/classes.txt": ROW}
+    project = make(["test.jpg", "val.jpg", "classes.jpg", "train.jpg"])
+    project.take(files | {"train.txt": "images/test.jpg", "data.yaml": "names: data/x.names"})
+    cup = [("cup", *BOX)]
+    assert boxes_of(project) == {"test.jpg": cup, "val.jpg": [], "classes.jpg": cup}
+
+
+def test_each_yolo_set_has_its_own_classes_and_a_pose_is_no_polygon(make):
+    files = {
+        "one/_darknet.labels": "pan\ncup",
+        "one/a.txt": ROW,
+        "two/data.yaml": "names: [dog]\nkpt_shape: [3, 2]",
+        "two/labels/b.txt": f"{ROW} 0.45 0.4 0.55 0.4 0.5 0.6",
+    }
+    project = make(["a.jpg", "b.jpg"])
+    assert "keypoints" in project.take(files).notes[0].reason
+    assert boxes_of(project) == {"a.jpg": [("pan", *BOX)], "b.jpg": [("dog", *BOX)]}
+    checked = [each["checked_category_ids"] for each in json.loads(project.export())["images"]]
+    assert list(map(len, checked)) == [2, 1]
+
+
+def test_a_zip_from_macos_keeps_its_names(make):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("cafe__.txt", ROW)
+    unflagged = packed.getvalue().replace(b"cafe__", "cafe\u0301".encode())
+    assert make(["caf\xe9.jpg"]).take({"x.zip": unflagged}).matched == 1
+
+
+def test_a_csv_speaks_of_the_pictures_beside_it_at_the_size_that_it_states(make):
+    corners = "filename,width,height,class,xmin,ymin,xmax,ymax"
+    files = {
+        "train/x.csv": f"{corners}\n1.jpg,20,10,cup,1,2,4,6\n2.jpg,40,20,cup,1,2,4,6",
+        "valid/x.csv": "image,label,x1,y1,x2,y2,url\n1.jpg,cup,2,2,5,6,https://example.org/1",
+        "test/x.csv": "image,label,x,y,w,h\n1.jpg,cup,3,2,3,4",
+    }
+    project = make(["train/1.jpg", "valid/1.jpg", "test/1.jpg", "train/2.jpg"])
+    assert "drawn on 40 x 20" in project.take(files).unmatched[0].reason
+    assert list(boxes_of(project).values()) == [[("cup", x, 2, 3, 4)] for x in (1, 2, 3)]

@@ -21,7 +21,7 @@ _BYTES_AT_ONCE = 25_000_000
 _FILES_AT_ONCE = 1000
 _POLL_S = 0.25
 _ANNOTATION_FILE = re.compile(
-    r".*\.(jsonl?|xml|txt|[ct]sv|ya?ml|names)|(?!(.*/)?(jpeg)?images/).*\.png", re.IGNORECASE
+    r".*\.(jsonl?|xml|txt|[ct]sv|ya?ml|names|labels)|(?!(.*/)?(jpeg)?images/).*\.png", re.IGNORECASE
 )
 
 

@@ -20,6 +20,7 @@ from nearplane.exchange.drafts import label_names
 from nearplane.exchange.importing import import_document, read_document
 from nearplane.exchange.matching import Matcher
 from nearplane.exchange.pictures import exported_picture
+from nearplane.exchange.remarks import Remarks
 from nearplane.exchange.schemas import ImportOptions, ImportReport, Remark
 from nearplane.media.discovery import MediaFile, media_kind
 from nearplane.media.service import import_uploads, keep_upload
@@ -52,6 +53,10 @@ def sort_paths(
             annotated.append(contents)
         else:
             media.append(path)
+            unread = Remarks()
+            for file, cause in contents.broken if contents else []:
+                unread.add(cause, file.name)
+            show_remarks(plain_console(stderr=True), "Not read as annotations", unread.listed())
     if media and (options.dry_run or (options != ImportOptions() and not annotated)):
         raise InvalidInputError(
             f"Those options are for annotations, and none were found in {media[0]}. "

@@ -22,10 +22,13 @@ from nearplane.errors import InvalidInputError, TooLargeError
 from nearplane.exchange.tars import Tar
 from nearplane.media.discovery import IGNORE_MARKER, is_stray, readable_name
 from nearplane.sources.archives import is_archive
-from nearplane.sources.unpacking import check_expansion, read_whole
+from nearplane.sources.unpacking import check_expansion, entry_name, read_whole
 
 MAX_FILE_MB = 1000
-CLASS_LISTS = ("obj.names", "classes.txt", "class_names.txt", "labelmap.txt", "labels.txt")
+CLASS_LISTS = (
+    *("obj.names", "classes.txt", "class_names.txt", "labelmap.txt", "labels.txt"),
+    "_darknet.labels",  # Roboflow's.
+)
 YAML_SUFFIXES = (".yaml", ".yml")
 _CLASS_FILES_ABOVE = (*CLASS_LISTS, "data.yaml", "dataset.yaml")
 _FOLDERS_SEARCHED_ABOVE = 3  # From labels/train/1.txt up to data.yaml.
@@ -56,6 +59,10 @@ class File:
         """With its folders."""
         return self.name[: len(self.name) - len(self.suffix)]
 
+    def names_of(self, picture: str, subset: str | None = None) -> list[str]:
+        """A picture that it lists lies in its subset's folder, or beside it, or anywhere."""
+        return [*(f"{folder}/{picture}" for folder in (subset, self.folder) if folder), picture]
+
     def bytes(self) -> bytes:
         if self.size > MAX_FILE_MB * 1_000_000:
             raise TooLargeError(f"{self.name} is over the limit of {MAX_FILE_MB:,} MB for a file")
@@ -83,7 +90,7 @@ class Bundle:
         check_expansion(sum(member.file_size for member in archive.filelist), archive.start_dir)
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             if not member.is_dir():
-                self.add(member.filename, partial(read_whole, archive, member), member.file_size)
+                self.add(entry_name(member), partial(read_whole, archive, member), member.file_size)
 
     def add(
         self, name: str, read: Callable[[], bytes], size: int, path: Path | None = None

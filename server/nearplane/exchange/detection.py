@@ -13,7 +13,7 @@ from nearplane.exchange.bundle import MALFORMED, Bundle, File, cause_of, reading
 from nearplane.exchange.formats import MANIFEST, SUMMARY, ImportFormat
 from nearplane.exchange.geometry import open_png
 from nearplane.exchange.readers import coco, cvat, label_studio, labelme, png, table, voc, yolo
-from nearplane.exchange.readers.classes import is_class_list
+from nearplane.exchange.readers.classes import has_yolo_rows, is_class_list
 from nearplane.exchange.records import Document, Picture, Shape, Size
 from nearplane.media.discovery import media_kind
 from nearplane.media.images import MAX_SIDE
@@ -36,7 +36,7 @@ class Contents:
         self.bundle = bundle
         self._files: defaultdict[ImportFormat, list[File]] = defaultdict(list)
         self._refused: list[tuple[File, str]] = []
-        self._broken: list[tuple[File, str]] = []
+        self.broken: list[tuple[File, str]] = []
         self._parsed: dict[str, Any] = {}
         for file in bundle.files:
             try:
@@ -45,7 +45,7 @@ class Contents:
             except _NotAnnotationsError as error:
                 self._refused.append((file, str(error)))
             except MALFORMED as error:
-                self._broken.append((file, cause_of(error)))
+                self.broken.append((file, cause_of(error)))
         self._files["yolo"] = _yolo_files(bundle, wanted == "yolo")
         if wanted == "csv":
             self._files["csv"] = [f for f in bundle.files if f.suffix in (".csv", ".tsv", ".txt")]
@@ -68,7 +68,7 @@ class Contents:
             raise InvalidInputError(self._why_nothing())
         files = self._files[format]
         suffixes = {file.suffix for file in files}
-        for file, cause in self._broken:
+        for file, cause in self.broken:
             if file.suffix in suffixes:
                 raise InvalidInputError(f"{file.name}: {cause}")
         for file, cause in self._refused:
@@ -114,7 +114,7 @@ class Contents:
         title = self.bundle.title
         if self.formats:
             return f"{title} looks like {self.formats[0]}, not like {self._wanted}"
-        for file, cause in [*self._broken, *self._refused]:
+        for file, cause in [*self.broken, *self._refused]:
             return f"{file.name}: {cause}"
         if self.bundle.is_one_file and any(map(is_class_list, self.bundle.files)):
             return f"{title} only lists classes. Import it together with the files that use them."
@@ -167,11 +167,7 @@ def _xml_format(root: str) -> ImportFormat:
 
 
 def _yolo_files(bundle: Bundle, is_wanted: bool) -> list[File]:
-    texts = [
-        file
-        for file in bundle.files
-        if file.suffix == ".txt" and not (is_class_list(file) or _NOT_YOLO.search(file.name))
-    ]
+    texts = [file for file in bundle.files if file.suffix == ".txt" and not _is_list(file)]
     if not texts:
         return []
     # Numbers that lie among pictures, and are named after none, are something else.
@@ -181,11 +177,21 @@ def _yolo_files(bundle: Bundle, is_wanted: bool) -> list[File]:
     return texts if is_wanted or any(_is_yolo(file, has_classes) for file in named) else []
 
 
+def _is_list(file: File) -> bool:
+    """Of classes or of pictures. But a picture may be called test.jpg."""
+    if not (is_class_list(file) or _NOT_YOLO.search(file.name)):
+        return False
+    return not (has_yolo_rows(file) or ("labels" in file.name.split("/") and _is_blank(file)))
+
+
 def _is_yolo(file: File, has_classes: bool) -> bool:
     """A set of negatives has only empty files."""
+    return has_yolo_rows(file) or (has_classes and _is_blank(file))
+
+
+def _is_blank(file: File) -> bool:
     with suppress(*MALFORMED):
-        text = file.text()
-        return any(map(yolo.ROW.match, text.splitlines()[:5])) if text.strip() else has_classes
+        return not file.text().strip()
     return False
 
 

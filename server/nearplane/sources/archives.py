@@ -10,7 +10,6 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -19,7 +18,7 @@ from pathlib import Path
 from nearplane.errors import InvalidInputError, TooLargeError
 from nearplane.media.discovery import is_media_name, readable_name
 from nearplane.sources.found import Found, Listed, Place, in_pages, local_path
-from nearplane.sources.unpacking import TarHeader, check_totals, chunks_of, tar_members
+from nearplane.sources.unpacking import TarHeader, check_totals, chunks_of, entry_name, tar_members
 from nearplane.store import Store
 
 _SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
@@ -28,7 +27,7 @@ _DAMAGE = (
     NotImplementedError,  # A compression that Python lacks.
     RecursionError,  # A tar's headers, chained without end.
 )
-_ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # A zip entry's flags.
+_ENCRYPTED = 0x1  # A zip entry's flag.
 _LINK = "It is a link or a device, not a file"
 
 
@@ -115,10 +114,7 @@ def _entries(path: Path, name: str) -> Iterator[_Entry]:
 def _zip_entries(path: Path) -> Iterator[_Entry]:
     with zipfile.ZipFile(path) as archive:
         for info in archive.infolist():
-            name, fault = info.filename, None
-            if not info.flag_bits & _UTF8_NAME:
-                with suppress(UnicodeError):  # macOS writes UTF-8 and does not say so.
-                    name = name.encode("cp437").decode()
+            name, fault = entry_name(info), None
             if info.flag_bits & _ENCRYPTED:
                 fault = "It is protected by a password"
             elif stat.S_ISLNK(info.external_attr >> 16):

@@ -3,6 +3,7 @@
 import tarfile
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Self
 
 from nearplane.errors import TooLargeError
@@ -10,6 +11,7 @@ from nearplane.errors import TooLargeError
 MAX_ENTRIES = 1_000_000
 MAX_EXPANSION = 200
 _HARMLESS_MB = 20
+_UTF8_NAME = 0x800  # A zip entry's flag.
 _MAX_TAR_HEADER_BYTES = 16_000_000  # macOS keeps a file's extended attributes in one.
 # zipfile expands all that one read takes in, and only then cuts it to the entry's stated size.
 # 4 KB of LZMA hold at most 30 MB, and 64 bytes of bzip2 about 90 MB.
@@ -44,6 +46,13 @@ def check_totals(size: int, entries: int, limit_mb: float) -> None:
         )
     if entries > MAX_ENTRIES:
         raise TooLargeError(f"The archive holds more than {MAX_ENTRIES:,} entries")
+
+
+def entry_name(entry: zipfile.ZipInfo) -> str:
+    if not entry.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):  # macOS writes UTF-8 and does not say so.
+            return entry.filename.encode("cp437").decode()
+    return entry.filename
 
 
 def chunks_of(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]:

@@ -8,7 +8,7 @@ import { Card } from "../ui/Section";
 import { importAnnotations, type ImportOptions, type ImportReport } from "./api";
 import { Report } from "./Report";
 
-const ANNOTATION_FILE = /\.(json|jsonl|xml|txt|csv|tsv|png|ya?ml|names|zip)$/i;
+const ANNOTATION_FILE = /\.(json|jsonl|xml|txt|csv|tsv|png|ya?ml|names|labels|zip)$/i;
 const FORMATS = {
   "": "Detect from the files",
   coco: "COCO",

@@ -1,33 +1,55 @@
 """The class lists that come with YOLO files and PNG masks."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import yaml
 
 from nearplane.errors import InvalidInputError
-from nearplane.exchange.bundle import CLASS_LISTS, YAML_SUFFIXES, Bundle, File, reading
+from nearplane.exchange.bundle import CLASS_LISTS, MALFORMED, YAML_SUFFIXES, Bundle, File, reading
 
 Colour = tuple[int, ...]
+
+_YOLO_ROW = re.compile(r"\s*\d+(\.0*)?(\s+[-+\d.,eE]+){4}")
 
 
 @dataclass(frozen=True)
 class Classes:
     names: dict[int, str]
     colours: dict[Colour, int] = field(default_factory=dict)
+    has_keypoints: bool = False
 
 
 def is_class_list(file: File) -> bool:
-    return file.base.lower() in CLASS_LISTS or file.suffix in (*YAML_SUFFIXES, ".names")
+    if file.base.lower() in CLASS_LISTS:
+        return not has_yolo_rows(file)  # A picture may be called labels.jpg.
+    return file.suffix in (*YAML_SUFFIXES, ".names")
 
 
-def find_classes(bundle: Bundle) -> Classes | None:
-    """From the list that is nearest to the bundle's root."""
+def has_yolo_rows(file: File) -> bool:
+    with suppress(*MALFORMED):
+        return any(map(_YOLO_ROW.match, file.text().splitlines()[:5]))
+    return False
+
+
+def find_classes(bundle: Bundle) -> dict[str, Classes]:
+    """By folder, from the bundle's root down. Two sets in one bundle each have their own."""
     inside = sorted(filter(is_class_list, bundle.files), key=lambda file: file.name.count("/"))
-    for file in [*inside, *bundle.above]:
-        with reading(file.name):
-            if (classes := _read(file)).names:
-                return classes
-    return None
+    found: dict[str, Classes] = {}
+    for files in (inside, bundle.above):
+        for file in files:
+            if not any(is_within(file, folder) for folder in found):
+                with reading(file.name):
+                    if (classes := _read(file)).names:
+                        found[file.folder] = classes
+        if found:
+            break
+    return found
+
+
+def is_within(file: File, folder: str) -> bool:
+    return not folder or file.name.startswith(f"{folder}/")
 
 
 def _read(file: File) -> Classes:
@@ -35,12 +57,14 @@ def _read(file: File) -> Classes:
         # The base loader leaves a class called `no` or `007` as it is written.
         content = yaml.load(file.text(), yaml.BaseLoader)
         names = content.get("names", []) if isinstance(content, dict) else []
+        if isinstance(names, str):  # It names a file, which is a class list itself.
+            return Classes({})
         pairs = names.items() if isinstance(names, dict) else enumerate(names)
         found = {int(number): name for number, name in pairs}
         # Through aliases, a few lines can make a list of billions.
         if not all(isinstance(name, str) for name in found.values()):
             raise InvalidInputError("Each of its `names` must be text")
-        return Classes(found)
+        return Classes(found, has_keypoints=bool(found) and "kpt_shape" in content)
     lines = [line.strip() for line in file.text().splitlines() if line.strip()]
     if file.base.lower() != "labelmap.txt":
         # labelme numbers `__ignore__` -1.

@@ -22,11 +22,9 @@ def read(document: Document, file: File, root: Element) -> None:
     document.declare(each.attrib["label"] for each in root.findall("track"))
     document.declare(each.attrib["label"] for each in root.findall("image/*[@label]"))
     for image in root.findall("image"):
-        name, subset = image.attrib["name"], image.get("subset")
-        folders = [folder for folder in (subset, file.folder) if folder]
         document.pictures.append(
             Picture(
-                [*(f"{folder}/{name}" for folder in folders), name],
+                file.names_of(image.attrib["name"], image.get("subset")),
                 partial(_shapes, [(each.get("label", ""), each) for each in image]),
                 stated_size(image.get("width"), image.get("height")),
             )

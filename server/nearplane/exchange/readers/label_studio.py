@@ -35,6 +35,10 @@ def read(document: Document, file: File, content: Any) -> None:
             document.left_out.add(reason, names[0])
         for author, annotation in sorted(done.items(), key=lambda pair: given.index(pair[1])):
             regions = _regions(annotation["result"])
+            if annotation["result"] and not regions:
+                reason = "Its annotation holds only text or numbers, which is not a no"
+                document.left_out.add(reason, names[0])
+                continue
             document.declare(label for region in regions for label in _labels(region))
             sized: Any = next(
                 (each for each in annotation["result"] if "original_width" in each), {}
@@ -79,7 +83,8 @@ def _regions(results: list[Any]) -> list[dict[str, Any]]:
 
 def _labels(region: dict[str, Any]) -> list[str]:
     named = [label for key in region if key.endswith("labels") for label in region[key]]
-    return [str(label) for label in named or region.get("choices", [])]
+    leaves = [path[-1] for path in region.get("taxonomy", [])]
+    return [str(label) for label in named or leaves or region.get("choices", [])]
 
 
 def _shapes(regions: list[dict[str, Any]], size: Size) -> Iterator[Shape]:
@@ -107,7 +112,8 @@ def _shape(label: str, region: dict[str, Any], size: Size) -> Shape:
     if "height" in region:
         corner = pixels("x", "y")
         return geometry.rectangle(label, corner + pixels("width", "height"), degrees, corner, size)
-    return Shape(label, unusable=None if region["type"] == "choices" else str(region["type"]))
+    is_of_picture = region["type"] in ("choices", "taxonomy")
+    return Shape(label, unusable=None if is_of_picture else str(region["type"]))
 
 
 def brush_mask(packed: bytes, size: Size) -> masks.Rle:

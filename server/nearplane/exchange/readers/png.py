@@ -89,7 +89,7 @@ def _classes(document: Document, in_voc: bool) -> Classes:
     if document.given_classes:
         listed = Classes(dict(enumerate(document.given_classes)))
     elif found := find_classes(document.bundle):
-        listed = found
+        listed = next(iter(found.values()))
     elif in_voc:
         listed = Classes(dict(enumerate(_VOC_CLASSES.split())))
     elif document.only_label:

@@ -10,8 +10,8 @@ from itertools import islice
 
 from nearplane.errors import InvalidInputError
 from nearplane.exchange.bundle import File
-from nearplane.exchange.geometry import corner_box
-from nearplane.exchange.records import Document, Picture, Shape, Size, number_in
+from nearplane.exchange.geometry import corner_box, size_mismatch
+from nearplane.exchange.records import Document, Picture, Shape, Size, number_in, stated_size
 from nearplane.names import name_key
 from nearplane.spreadsheets import unguarded
 
@@ -35,7 +35,8 @@ _TRUTHS: dict[object, bool] = dict.fromkeys((1, "yes", "y", "true", "x"), True)
 _TRUTHS |= dict.fromkeys((0, "no", "n", "false"), False)
 _NO_VALUE = ("", "n/a", "na", "#n/a", "null", "nan", "-")
 _LINES_BEFORE_HEADER = 20
-_CORNERS, _BOX = ("xmin", "ymin", "xmax", "ymax"), ("x", "y", "width", "height")
+_CORNERS = (("xmin", "ymin", "xmax", "ymax"), ("x1", "y1", "x2", "y2"))
+_SIDES = ("width", "height")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
@@ -44,10 +45,10 @@ def is_table(text: str) -> bool:
     if (found := _header(text)) is None:
         return False
     _, _, header, file_column = found
-    if _column(header, ("url",)):  # A list of pictures to fetch.
-        return False
     if _column(header, _LABEL_COLUMNS):
         return True
+    if _column(header, ("url",)):  # A list of pictures to fetch.
+        return False
     rows = [row for own in _rows(text)[1].values() for row in own]
     return any(_is_yes_or_no(rows, column) for column in header if column != file_column)
 
@@ -61,14 +62,14 @@ def read(document: Document, file: File) -> None:
         for name in header:
             if name and name not in columns and name != _column(header, _FILE_COLUMNS):
                 document.notes.add("A column that is not one of yes and no is not read", name)
-        _read_columns(document, rows, columns)
+        _read_columns(document, file, rows, columns)
     elif document.only_label and _is_yes_or_no(every, column):
-        _read_columns(document, rows, {column: document.only_label})
+        _read_columns(document, file, rows, {column: document.only_label})
     else:
-        _read_rows(document, rows, column)
+        _read_rows(document, file, rows, column)
 
 
-def _read_columns(document: Document, rows: Rows, columns: dict[str, str]) -> None:
+def _read_columns(document: Document, file: File, rows: Rows, columns: dict[str, str]) -> None:
     document.declare(columns.values())
     for name, own in rows.items():
         said = {
@@ -86,10 +87,11 @@ def _read_columns(document: Document, rows: Rows, columns: dict[str, str]) -> No
             document.left_out.add("Its cells are blank, which is not a no", name)
         else:
             found = [(label, Row()) for label, is_there in said if is_there]
-            document.pictures.append(Picture([name], partial(_shapes, found), checked=checked))
+            names = file.names_of(name)
+            document.pictures.append(Picture(names, partial(_shapes, found), checked=checked))
 
 
-def _read_rows(document: Document, rows: Rows, column: str) -> None:
+def _read_rows(document: Document, file: File, rows: Rows, column: str) -> None:
     plain = {name: [{_key(k): v for k, v in row.items()} for row in rows[name]] for name in rows}
     column = _key(column)
     for own in plain.values():
@@ -112,25 +114,37 @@ def _read_rows(document: Document, rows: Rows, column: str) -> None:
         elif unchecked is None and "present" in own[0] and all(row[column] for row in own):
             checked = [row[column] for row in own]
         found = [(label, row) for label, row, is_there in said if label and is_there]
-        document.pictures.append(Picture([name], partial(_shapes, found), checked=checked))
+        names = [*file.names_of(name), *filter(None, [own[0].get("exportedpicture")])]
+        document.pictures.append(Picture(names, partial(_shapes, found), checked=checked))
 
 
-def _shapes(found: list[tuple[str, Row]], _size: Size) -> Iterator[Shape]:
+def _shapes(found: list[tuple[str, Row]], size: Size) -> Iterator[Shape]:
     seen = set()
     for label, row in found:
-        box = _box(row)
+        box = _box(row, size)
         if box or name_key(label) not in seen:
             yield Shape(label, box=box, details=row)
         seen.add(name_key(label))
 
 
-def _box(row: Row) -> list[float] | None:
-    for keys in (_CORNERS, _BOX):
-        # Beside corners, or without a place, a width and a height are the picture's.
-        if any(row.get(key) for key in keys if key not in _BOX[2:]):
-            values = [_pixels(key, row.get(key, "")) for key in keys]
-            return values if keys == _BOX else corner_box(*values)
-    return None
+def _box(row: Row, size: Size) -> list[float] | None:
+    def numbers(*keys: str) -> list[float]:
+        return [_pixels(key, row.get(key, "")) for key in keys]
+
+    for keys in _CORNERS:
+        if any(map(row.get, keys)):
+            _check_size(row, _SIDES, size)  # Beside corners, they are the picture's.
+            return corner_box(*numbers(*keys))
+    if not (row.get("x") or row.get("y")):
+        return None
+    _check_size(row, ("framewidth", "frameheight"), size)
+    return numbers("x", "y", *(("w", "h") if "w" in row else _SIDES))
+
+
+def _check_size(row: Row, columns: tuple[str, str], size: Size) -> None:
+    stated = stated_size(*(number_in(row.get(column)) for column in columns))
+    if stated and stated != size:
+        raise size_mismatch(stated, size)
 
 
 def _pixels(column: str, cell: str) -> float:

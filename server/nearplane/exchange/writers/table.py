@@ -19,7 +19,8 @@ _COLUMNS = (
 
 def csv_text(dataset: Dataset) -> Iterator[str]:
     writer = csv.writer(text := io.StringIO())
-    yield "\ufeff" + ",".join(_COLUMNS) + "\r\n"  # Without the mark, Excel does not read UTF-8.
+    columns = (*_COLUMNS, "exported_picture") if dataset.options.images else _COLUMNS
+    yield "\ufeff" + ",".join(columns) + "\r\n"  # Without the mark, Excel does not read UTF-8.
     for item in dataset.items():
         entry, checked = item.entry, set(item.entry["label_ids"])
         unchecked = (name for key, name in dataset.labels.items() if key not in checked)
@@ -27,6 +28,7 @@ def csv_text(dataset: Dataset) -> Iterator[str]:
             "file_name": entry["name"],
             "unchecked_labels": "\n".join(unchecked),
             "split": item.split,
+            "exported_picture": f"images/{item.stem}{item.suffix}",
             "frame_width": entry["width"],
             "frame_height": entry["height"],
             **provenance(entry),
@@ -40,7 +42,7 @@ def csv_text(dataset: Dataset) -> Iterator[str]:
                 row.update(zip(("x", "y", "width", "height"), box_of(found, entry), strict=True))
             rows.append(row | {"mask_area": found["mask"] and masks.area(found["mask"])})
         for row in rows:
-            cells = map(row.get, _COLUMNS)
+            cells = map(row.get, columns)
             writer.writerow([guarded(cell) if isinstance(cell, str) else cell for cell in cells])
         yield text.getvalue()
         text.seek(0)

@@ -149,3 +149,10 @@ def test_an_export_with_pictures_finds_those_that_it_renamed(make, format):
     other = make(["images/1.jpg", "images/1_png.png"])
     other.take({"x.zip": project.export(format, images=True)})
     assert list(map(len, other.found().values())) == [0, 1]
+
+
+def test_a_video_that_came_back_as_pictures_is_not_parted(make):
+    names = [f"images/{video}.mov/{index:06d}.jpg" for video in "ab" for index in range(10)]
+    (project := make(names)).take({"x.json": coco({name: [] for name in names})})
+    rows = csv.DictReader(io.StringIO(project.export("csv", val=0.5).decode("utf-8-sig")))
+    assert len({(row["file_name"][:12], row["split"]) for row in rows}) == 2

@@ -51,7 +51,7 @@ class Dataset:
     def survey(self) -> Survey:
         survey = Survey(Counter(), set())
         for entry in self._entries():
-            survey.frame_counts[entry["source"]] += 1
+            survey.frame_counts[_whole(entry["source"])] += 1
             survey.checked_ids.update(entry["label_ids"])
         return survey
 
@@ -67,7 +67,7 @@ class Dataset:
     def split_of(self, source: str) -> Split | None:
         if not self._validation:
             return None
-        return "val" if source in self._validation else "train"
+        return "val" if _whole(source) in self._validation else "train"
 
     def _entries(self) -> Iterator[Entry]:
         """A verdict also keeps a removed label, until it is merged again."""
@@ -85,6 +85,12 @@ def box_of(found: StoredObject, entry: Entry) -> list[Any]:
     if found["mask"]:
         return masks.bounding_box(found["mask"])
     return found["box"] or [0, 0, entry["width"], entry["height"]]
+
+
+def _whole(source: str) -> str:
+    """The pictures of a folder `clip.mp4`, as an export has them, are still one video."""
+    folder = source.rpartition("/")[0]
+    return folder if "." in folder and media_kind(folder) == "video" else source
 
 
 def _file_name(name: str) -> tuple[str, str]:

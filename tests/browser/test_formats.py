@@ -37,3 +37,30 @@ def test_import_snapshot_and_export(server, admin, new_project, tmp_path):
     assert download.value.suggested_filename.endswith(".first & best.yolo.zip")
     names = zipfile.ZipFile(download.value.path()).namelist()
     assert {"labels/train/0.txt", "images/train/0.jpg"} < set(names)
+
+
+def test_a_dropped_folder_is_read_without_its_pictures(server, admin, new_project, tmp_path):
+    project_id = new_project({"0.jpg": noise(0)}, unit="frame")
+    files = {"labels/0.txt": "0 .5 .5 .2 .2", "classes.txt": "cup", "images/0.png": ""}
+    for name, text in files.items():
+        (path := tmp_path / "set" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    page = admin.open(f"/projects/{project_id}/formats")
+    expect(page.get_by_text("or drop them here")).to_be_visible()
+    devtools = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(tmp_path / "set")], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": step, "x": 99, "y": 99, "data": data})
+    expect(page.get_by_text("2 files")).to_be_visible()
+    page.get_by_role("button", name="Import annotations").click()
+    expect(page.get_by_text("Imported 1 of 1 picture as answers")).to_be_visible()
+    assert verdicts(server, project_id) == {"0.jpg": ["cup"]}
+
+
+def test_an_import_of_nothing_but_bad_files_is_shown_as_failed(admin, new_project):
+    page = admin.open(f"/projects/{new_project({'0.jpg': noise(0)}, unit='frame')}/import")
+    page.get_by_text("URLs", exact=True).click()
+    page.get_by_label("URLs of images or videos").fill("http://")
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_label("Failed")).to_be_visible()
+    expect(page.get_by_label("Done")).to_have_count(1)

@@ -1,14 +1,19 @@
 import { FileUp, FolderUp } from "lucide-react";
 import { useState } from "react";
+import { entriesOf, filesIn, type NamedFile } from "../imports/files";
 import { useProject } from "../projects/project";
 import { FileButton, useFileDrop } from "../ui/FileInput";
 import { Choice, Field, Form, Select, type FormValues } from "../ui/Form";
 import { counted } from "../ui/format";
 import { Card } from "../ui/Section";
+import { toast } from "../ui/Toast";
 import { importAnnotations, type ImportOptions, type ImportReport } from "./api";
 import { Report } from "./Report";
 
-const ANNOTATION_FILE = /\.(json|jsonl|xml|txt|csv|tsv|png|ya?ml|names|labels|zip)$/i;
+// A folder also holds its pictures, which need not be sent.
+const ANNOTATION_FILE =
+  /\.(jsonl?|xml|txt|[ct]sv|ya?ml|names|labels|zip)$|^(?!.*\/(jpeg)?images\/).*\.png$/i;
+const isWanted = ({ name }: NamedFile) => ANNOTATION_FILE.test(name);
 const FORMATS = {
   "": "Detect from the files",
   coco: "COCO",
@@ -23,16 +28,26 @@ const FORMATS = {
 
 export function AnnotationImport() {
   const { id, unit } = useProject();
-  const [files, setFiles] = useState<File[]>([]);
+  const [files, setFiles] = useState<NamedFile[]>([]);
   const [report, setReport] = useState<ImportReport>();
 
-  function pick(list: FileList | null): void {
-    // A folder also holds its pictures, which need not be sent.
-    const isWanted = (file: File) => !file.webkitRelativePath || ANNOTATION_FILE.test(file.name);
-    setFiles(Array.from(list ?? []).filter(isWanted));
+  function choose(found: NamedFile[]): void {
+    if (found.length === 0) toast("There are no annotation files in that.", "problem");
+    setFiles(found);
     setReport(undefined);
   }
-  useFileDrop((transfer) => pick(transfer.files));
+  function pick(list: FileList | null): void {
+    const named = Array.from(list ?? [], (file) => ({
+      file,
+      name: file.webkitRelativePath || file.name,
+    }));
+    choose(named.filter((each) => !each.file.webkitRelativePath || isWanted(each)));
+  }
+  useFileDrop((transfer) => {
+    filesIn(entriesOf(transfer), isWanted).then(choose, (error: Error) =>
+      toast(error.message, "problem"),
+    );
+  });
 
   async function send(values: FormValues): Promise<void> {
     setReport(undefined);
@@ -71,7 +86,9 @@ export function AnnotationImport() {
             Choose a folder
           </FileButton>
           <span className="soft grow clip">
-            {files.length === 1 ? files[0]!.name : counted(files.length, "file")}
+            {files.length > 1
+              ? counted(files.length, "file")
+              : (files[0]?.name ?? "or drop them here")}
           </span>
         </div>
         <div className="columns">

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { allPages, api, call, inProject } from "../api/client";
 import type { components, operations } from "../api/schema";
+import type { NamedFile } from "../imports/files";
 
 export type ImportReport = components["schemas"]["ImportReport"];
 export type Remark = components["schemas"]["Remark"];
@@ -17,9 +18,9 @@ export function useSnapshots(projectId: number) {
   });
 }
 
-export function importAnnotations(projectId: number, files: File[], query: ImportOptions) {
+export function importAnnotations(projectId: number, files: NamedFile[], query: ImportOptions) {
   const form = new FormData();
-  for (const file of files) form.append("files", file, file.webkitRelativePath || file.name);
+  for (const { file, name } of files) form.append("files", file, name);
   return call(
     api.POST("/api/v1/projects/{project_id}/annotations", {
       params: { ...inProject(projectId), query },

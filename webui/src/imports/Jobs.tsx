@@ -110,6 +110,7 @@ function JobRow({ job }: { job: Job }) {
     onSuccess: () => refresh("jobs", job.project_id),
   });
   const running = job.state === "queued" || job.state === "running";
+  const isInVain = job.failed_files > 0 && job.failed_files >= job.files && !job.frames_done;
   const outcome = [
     counted(job.frames_done, "frame") + (job.files ? ` from ${counted(job.files, "file")}` : ""),
     job.known_files && `${formatCount(job.known_files)} already here`,
@@ -118,8 +119,12 @@ function JobRow({ job }: { job: Job }) {
   return (
     <>
       {running && <LoaderCircle className="spin soft" aria-label="Running" />}
-      {job.state === "done" && <CircleCheck className="soft" aria-label="Done" />}
-      {job.state === "failed" && <CircleAlert className="danger" aria-label="Failed" />}
+      {!running &&
+        (job.state === "failed" || isInVain ? (
+          <CircleAlert className="danger" aria-label="Failed" />
+        ) : (
+          <CircleCheck className="soft" aria-label="Done" />
+        ))}
       <div className="grow">
         <p className="row">
           <strong className="grow clip">{job.title}</strong>

@@ -10,6 +10,9 @@ function mayBeMedia({ file, name }: NamedFile): boolean {
   return !hidden && !/^(text\/|application\/(json|xml|pdf|zip))/.test(file.type);
 }
 
+/** Which of a folder's files to take. A file that is chosen by itself is always taken. */
+type Filter = (file: NamedFile) => boolean;
+
 export function pickedFiles(list: FileList | null): NamedFile[] {
   return Array.from(list ?? []).flatMap((file) => {
     if (!file.webkitRelativePath) return { file, name: file.name };
@@ -17,7 +20,11 @@ export function pickedFiles(list: FileList | null): NamedFile[] {
   });
 }
 
-async function filesAt(entry: FileSystemEntry, name: string): Promise<NamedFile[]> {
+async function filesAt(
+  entry: FileSystemEntry,
+  name: string,
+  isWanted: Filter,
+): Promise<NamedFile[]> {
   if (entry.isFile) {
     const file = await new Promise<File>((done, fail) =>
       (entry as FileSystemFileEntry).file(done, fail),
@@ -31,9 +38,9 @@ async function filesAt(entry: FileSystemEntry, name: string): Promise<NamedFile[
     const children = await new Promise<FileSystemEntry[]>((done, fail) =>
       reader.readEntries(done, fail),
     );
-    if (children.length === 0) return found.flat().filter(mayBeMedia);
+    if (children.length === 0) return found.flat().filter(isWanted);
     const below = children.map((child) =>
-      filesAt(child, name ? `${name}/${child.name}` : child.name),
+      filesAt(child, name ? `${name}/${child.name}` : child.name, isWanted),
     );
     found.push(...(await Promise.all(below)));
   }
@@ -41,10 +48,19 @@ async function filesAt(entry: FileSystemEntry, name: string): Promise<NamedFile[
 
 /** Call it during the drop event. Folders dropped together keep their names, to stay apart. */
 export async function droppedFiles(transfer: DataTransfer): Promise<NamedFile[]> {
-  const entries = Array.from(transfer.items).flatMap((item) => item.webkitGetAsEntry() ?? []);
+  const entries = entriesOf(transfer);
   const [only] = entries;
-  if (entries.length === 1 && only?.isDirectory) return filesAt(only, "");
-  return (await Promise.all(entries.map((entry) => filesAt(entry, entry.name)))).flat();
+  if (entries.length === 1 && only?.isDirectory) return filesAt(only, "", mayBeMedia);
+  return filesIn(entries, mayBeMedia);
+}
+
+/** Call it during the drop event. */
+export function entriesOf(transfer: DataTransfer): FileSystemEntry[] {
+  return Array.from(transfer.items).flatMap((item) => item.webkitGetAsEntry() ?? []);
+}
+
+export async function filesIn(entries: FileSystemEntry[], isWanted: Filter): Promise<NamedFile[]> {
+  return (await Promise.all(entries.map((entry) => filesAt(entry, entry.name, isWanted)))).flat();
 }
 
 /** The options that make the API client send these fields as a multipart form. */

@@ -16,6 +16,8 @@ from nearplane.console.removal import remove_frames
 from nearplane.crowd.standings import set_excluded
 from nearplane.errors import InvalidInputError, TooLargeError
 from nearplane.exchange import importing, pending, storing
+from nearplane.exchange.bundle import bundle_at
+from nearplane.exchange.detection import Contents
 from nearplane.exchange.schemas import ImportOptions
 from nearplane.exchange.seeds import offer_imported_seeds
 from nearplane.exchange.snapshots import take_snapshot
@@ -232,3 +234,19 @@ def test_the_command_names_a_folder_s_annotations_that_it_cannot_read(
         assert sort_paths([tmp_path], ImportOptions(), files) == ([tmp_path], [])
     said = capsys.readouterr().err
     assert ("instances.json" in said, "not valid JSON" in said) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "unit"),
+    [
+        ("x.csv", "file,label\na.jpg,cup", "frame"),
+        ("x.csv", "file,label,x,y,w,h\na.jpg,cup\nb.jpg,cup,1,2,3,4", "region"),
+        ("x.json", json.dumps(coco({"a.jpg": [], "b.jpg": [{"whole_frame": True}]})), "frame"),
+        ("x.json", json.dumps(coco({"a.jpg": [ring()]})), "region"),
+    ],
+)
+def test_a_new_project_is_of_regions_if_the_labels_have_places(tmp_path, name, text, unit):
+    (tmp_path / name).write_text(text)
+    with bundle_at(tmp_path) as bundle:
+        _, document = importing.read_document(Contents(bundle), ImportOptions(), [])
+        assert importing.unit_for(document) == unit

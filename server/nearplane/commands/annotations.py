@@ -17,7 +17,7 @@ from nearplane.errors import InvalidInputError
 from nearplane.exchange.bundle import File, bundle_at, reading
 from nearplane.exchange.detection import Contents
 from nearplane.exchange.drafts import label_names
-from nearplane.exchange.importing import import_document, read_document
+from nearplane.exchange.importing import import_document, read_document, unit_for
 from nearplane.exchange.matching import Matcher
 from nearplane.exchange.pictures import exported_picture
 from nearplane.exchange.remarks import Remarks
@@ -28,7 +28,6 @@ from nearplane.media.tables import ACTIVE_JOB_STATES, Frame, ImportJob
 from nearplane.projects.labels import IMPORTANT, Labels
 from nearplane.projects.schemas import NewProject
 from nearplane.projects.service import find_project
-from nearplane.projects.tables import Unit
 from nearplane.settings import Settings
 from nearplane.sources.url_lists import is_url_list
 from nearplane.sources.vector_files import is_vector_file
@@ -106,8 +105,7 @@ def _import(
         hint = "\nTo import only the pictures, add --media-only." if pictures else ""
         raise InvalidInputError(f"{error}{hint}") from None
     if project is None:
-        unit: Unit = "frame" if format == "csv" else "region"
-        new = NewProject(name=project_name or "", labels=names, unit=unit)
+        new = NewProject(name=project_name or "", labels=names, unit=unit_for(document))
         with store.database.write() as session:
             project = targets.open_project(session, store.settings, new)
     digests = _bring(store, project.id, pictures) if pictures else {}

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 
 from nearplane.errors import ConflictError, InvalidInputError, TooLargeError
+from nearplane.exchange.bundle import MALFORMED
 from nearplane.exchange.detection import Contents
 from nearplane.exchange.drafts import Drafter, label_names
 from nearplane.exchange.formats import ImportFormat
 from nearplane.exchange.matching import Matcher
 from nearplane.exchange.pending import accept, set_aside, store_accepted
-from nearplane.exchange.records import Document
+from nearplane.exchange.records import Document, Size
 from nearplane.exchange.schemas import ImportOptions, ImportReport
 from nearplane.exchange.storing import author_id
 from nearplane.exchange.tables import AnnotationImport
@@ -17,6 +18,7 @@ from nearplane.media.progress import project_progress
 from nearplane.names import name_key
 from nearplane.projects.labels import Labels, add_labels
 from nearplane.projects.service import lock_project, stored_project
+from nearplane.projects.tables import Unit
 from nearplane.store import Store
 
 MAX_PICTURES = 250_000  # Their drafts are all in memory at once.
@@ -34,6 +36,20 @@ def read_document(
     if not label_names(document):  # It holds only negatives.
         document.declare(project_labels)
     return format, document
+
+
+def unit_for(document: Document) -> Unit:
+    """Of a new project: whole frames, if there are labels and none of them has a place."""
+    unit: Unit = "region"
+    for picture in document.pictures:
+        try:
+            for shape in picture.shapes(picture.size or Size(1, 1)):
+                if shape.mask or shape.box:
+                    return "region"
+                unit = "frame"
+        except MALFORMED:  # Only a shape with a place can miss the size that was guessed.
+            return "region"
+    return unit
 
 
 def import_document(

@@ -2,6 +2,7 @@ import io
 import json
 import tarfile
 import time
+from contextlib import ExitStack
 from types import SimpleNamespace
 from typing import get_args
 
@@ -10,11 +11,16 @@ from sqlalchemy import select
 
 from nearplane import masks
 from nearplane.accounts.tables import User
+from nearplane.commands.annotations import sort_paths
 from nearplane.console.removal import remove_frames
 from nearplane.crowd.standings import set_excluded
 from nearplane.errors import InvalidInputError, TooLargeError
 from nearplane.exchange import importing, pending, storing
+from nearplane.exchange.bundle import bundle_at
+from nearplane.exchange.detection import Contents
+from nearplane.exchange.schemas import ImportOptions
 from nearplane.exchange.seeds import offer_imported_seeds
+from nearplane.exchange.snapshots import take_snapshot
 from nearplane.exchange.tables import AnnotationImport, PendingPart
 from nearplane.labeling.tables import Task
 from nearplane.media.tables import Frame
@@ -118,14 +124,33 @@ def test_an_author_who_is_excluded_midway_does_not_count(make, in_parts):
     assert (project.found(), project.export("jsonl").count(b"\n")) == ({}, 6)
 
 
-def test_the_worker_finishes_an_import_that_was_cut_short(make, in_parts):
+def labeled_count(project):
+    with project.store.database.read() as session:
+        return stored_project(session, project.id).labeled_count
+
+
+@pytest.fixture
+def half_imported(make, in_parts):
     project = make(list(MANY))
-    in_parts(lambda: 1 / (len(project.found()) < 3))
+    in_parts(lambda: 1 / (labeled_count(project) < 3))
     with pytest.raises(ZeroDivisionError):
         project.take({"x.json": coco(MANY)})
-    assert len(project.found()) == 3
+    assert labeled_count(project) == 3
     in_parts(lambda: None)
-    pending.resume_imports(project.store)
+    return project
+
+
+def test_an_export_never_holds_part_of_an_import(half_imported):
+    assert list(half_imported.found()) == list(MANY)
+
+
+def test_a_snapshot_never_holds_part_of_an_import(half_imported):
+    assert take_snapshot(half_imported.store, half_imported.id, "v1").frames == 6
+
+
+def test_the_worker_finishes_an_import_that_was_cut_short(half_imported):
+    pending.resume_imports((project := half_imported).store)
+    assert labeled_count(project) == 6
     assert (list(project.found()), project.export("jsonl").count(b"\n")) == (list(MANY), 6)
     assert project.take({"x.json": coco(MANY)}).unchanged == 6
 
@@ -198,3 +223,30 @@ def test_a_tar_is_read_as_a_zip_is(make, name, mode):
         other.take({name: tarred({"a.json": bytes(6_000_000)}, mode)})
     other.take({name: content})
     assert other.found() == project.found()
+
+
+def test_the_command_names_a_folder_s_annotations_that_it_cannot_read(
+    tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr("gc.set_threshold", lambda _: None)
+    (tmp_path / "instances.json").write_text('{"images": [')
+    with ExitStack() as files:
+        assert sort_paths([tmp_path], ImportOptions(), files) == ([tmp_path], [])
+    said = capsys.readouterr().err
+    assert ("instances.json" in said, "not valid JSON" in said) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "unit"),
+    [
+        ("x.csv", "file,label\na.jpg,cup", "frame"),
+        ("x.csv", "file,label,x,y,w,h\na.jpg,cup\nb.jpg,cup,1,2,3,4", "region"),
+        ("x.json", json.dumps(coco({"a.jpg": [], "b.jpg": [{"whole_frame": True}]})), "frame"),
+        ("x.json", json.dumps(coco({"a.jpg": [ring()]})), "region"),
+    ],
+)
+def test_a_new_project_is_of_regions_if_the_labels_have_places(tmp_path, name, text, unit):
+    (tmp_path / name).write_text(text)
+    with bundle_at(tmp_path) as bundle:
+        _, document = importing.read_document(Contents(bundle), ImportOptions(), [])
+        assert importing.unit_for(document) == unit

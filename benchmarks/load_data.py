@@ -103,6 +103,8 @@ def add_annotators(store: Store, count: int) -> list[str]:
             session.flush()
             session.add(Membership(user_id=user.id, project_id=1))
             tokens.append(credentials.issue(session, "token", user)[1])
+        if not store.settings.is_on_sqlite:  # As PostgreSQL does by itself within a minute.
+            session.connection().exec_driver_sql("ANALYZE")
     return tokens
 
 
@@ -192,6 +194,5 @@ def _copy_tables(source: Database, target: Database) -> None:
     migrate(target)
     with source.read() as reading, target.write() as writing:
         copy_rows(reading.connection(), writing.connection())
-        writing.connection().exec_driver_sql("ANALYZE")
     for database in (source, target):
         database.engine.dispose()

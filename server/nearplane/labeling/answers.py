@@ -38,13 +38,13 @@ def store_answers(
     """
     found = session.execute(_FRAMES, {"frame_ids": [task.frame_id for task, _ in given]})
     frames = {frame.id: (frame, is_queued) for frame, is_queued in found}
-    stored, changed = [], []
+    stored, changed, first_answers, active_ms = [], [], 0, 0
     for task, new in given:
         frame, is_queued = frames[task.frame_id]
         objects = to_stored(new.objects, frame, labels, task)
         answer = latest_answer(session, task) if task.state in ("answered", "returned") else None
         if answer is None or answer.objects != objects:
-            project.answer_count += answer is None and task.kind != "review"
+            first_answers += answer is None and task.kind != "review"
             answer = Answer(
                 task_id=task.id,
                 revision=answer.revision + 1 if answer else 1,
@@ -52,18 +52,21 @@ def store_answers(
                 objects=objects,
                 active_ms=round(new.active_ms),
             )
-            _add(session, project, task, answer, is_queued)
+            _add(session, task, answer, is_queued)
+            active_ms += answer.active_ms
             changed.append(frame.id)
         stored.append((answer, task))
     merge_verdicts(session, project, labels, changed, is_news=True)
+    # After the merge has flushed, so that the project's row is written once.
+    project.answer_count += first_answers
+    project.labeling_ms += active_ms
     return [answer_view(answer, task, labels) for answer, task in stored]
 
 
-def _add(session: Session, project: Project, task: Task, answer: Answer, is_queued: bool) -> None:
+def _add(session: Session, task: Task, answer: Answer, is_queued: bool) -> None:
     task.state = "answered"
     task.kept_seed = {found["origin"] for found in answer.objects} == {"seed"}
     session.add(answer)
-    project.labeling_ms += answer.active_ms
     if task.kind in DECIDING_KINDS:
         session.execute(delete(ReviewRequest).filter_by(frame_id=task.frame_id))
     if is_queued:

@@ -50,7 +50,6 @@ class Availability:
         self.answered = self.progress.answered
         self.skipped: set[int] = set()
         self.withheld: set[int] = set()
-        self.fresh_draws = 0  # Audit frames of this transaction, which the ledger lacks.
         self._ledger, self._accounts, self._overlap = ledger, accounts, overlap_of(project)
         self._holders: Counter[int] = Counter()
         self._own: set[int] = set()
@@ -74,7 +73,7 @@ class Availability:
 
     def audits_served(self) -> int:
         waiting = self.progress.open_audits.keys() - self.leased
-        return len(self._ledger.audit_frames) + self.fresh_draws - len(waiting)
+        return len(self._ledger.audit_frames) - len(waiting)
 
     def withhold(self, frame_ids: set[int]) -> None:
         """Keeps these frames for other people."""

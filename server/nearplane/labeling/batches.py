@@ -14,7 +14,7 @@ from nearplane.exchange.seeds import offer_imported_seeds
 from nearplane.labeling import leases
 from nearplane.labeling.answers import latest_answer
 from nearplane.labeling.availability import Availability
-from nearplane.labeling.extras import Extras, extras_of
+from nearplane.labeling.extras import extras_of
 from nearplane.labeling.picking import pick_new_frames
 from nearplane.labeling.schemas import Batch, BatchStatus, NewBatch
 from nearplane.labeling.tables import AuditFrame, QueuedFrame, Task
@@ -58,11 +58,9 @@ def lease_batch(
     frames = Availability(
         session, project, live.ledger, entry.accounts, label_ids, any_returned=has.returned_tasks
     )
-    frames.fresh_draws = shared.draws
     if named := NamedFrames(session, project.id, user) if has.queue else None:
         frames.withhold(named.withheld)
-    tasks = entry.qualifying or _choose(session, project, live, user, frames, entry, has)
-    shared.draws = frames.fresh_draws
+    tasks = entry.qualifying or _choose(session, project, live, user, frames, entry, shared)
     if not tasks:
         status, message = entry.refusal or _why_no_tasks(session, project, frames)
         # Someone who has done all of one label has not done all that they came for.
@@ -136,11 +134,12 @@ def _choose(
     user: User,
     frames: Availability,
     entry: admission.Admission,
-    has: Extras,
+    shared: Round,
 ) -> list[Task]:
     """Answers sent back come first, then what an admin queued, then the rest in random order."""
     if (size := entry.room) == 0 or live.published.pool is None:
         return []
+    has = shared.has
     front = [_second_try(session, returned) for returned in frames.take_returned(size)]
     mixed: list[Task] = []
     if has.gold:
@@ -154,11 +153,12 @@ def _choose(
     first = frames.take(queued, room)
     rest = room - len(first)
     picks = frames.take_again(frames.lacking_opinions(), rest) if entry.settles_doubts else []
-    picks += pick_new_frames(live.published, live.stock, frames, rest - len(picks), live.rng)
+    new = rest - len(picks)
+    picks += pick_new_frames(live.published, live.stock, frames, new, live.rng, shared.draws)
     if not entry.settles_doubts:
         picks += frames.take_again(frames.lacking_opinions(), rest - len(picks))
     _record_draws(session, project, picks)
-    frames.fresh_draws += sum(pick.draw is not None for pick in picks)
+    shared.draws += sum(pick.draw is not None for pick in picks)
     if room and not (first or picks):
         return front  # With no work left, gold frames would only cost money.
     mixed += map(frames.task_for, picks)

@@ -129,7 +129,7 @@ def fetch_models(
 @app.command()
 def token(data: Data = None) -> None:
     """Print a new admin API token."""
-    from nearplane.commands.offline import print_token
+    from nearplane.commands.tokens import print_token
 
     print_token(_settings(data=data))
 
@@ -350,9 +350,9 @@ def simulate(
 
 
 def _settings(**options: Any) -> "Settings":
-    from nearplane.settings import Settings
+    from nearplane.settings import read_settings
 
-    return Settings(**{name: value for name, value in options.items() if value is not None})
+    return read_settings(**{name: value for name, value in options.items() if value is not None})
 
 
 def main() -> None:

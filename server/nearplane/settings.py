@@ -1,13 +1,15 @@
 """The operator's settings. Each is also an environment variable, prefixed `NEARPLANE_`."""
 
 import os
+import re
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, IPvAnyNetwork, SecretStr, field_serializer, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
+from nearplane.errors import InvalidInputError
 from nearplane.vision.settings import BackboneSettings
 
 MAX_VIDEO_FPS = 240
@@ -66,3 +68,12 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute_import_folders(cls, folders: list[Path]) -> list[Path]:
         return [folder.expanduser().resolve() for folder in folders]
+
+
+def read_settings(**options: Any) -> Settings:
+    try:
+        return Settings(**options)
+    except SettingsError as error:
+        name = re.findall(r'field "(\w+)"', str(error))[0].upper()
+        example = '{"region": "eu-west-1"}' if name == "STORAGE_OPTIONS" else '["one", "two"]'
+        raise InvalidInputError(f"NEARPLANE_{name} must be JSON, such as '{example}'") from None

@@ -1,7 +1,9 @@
 """The data folder: everything that a nearplane service keeps."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from alembic import command
@@ -10,15 +12,19 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, func, make_url, select
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.orm import Session
 
 from nearplane.database import Database
-from nearplane.errors import ConflictError, NotFoundError
+from nearplane.errors import ConflictError, InvalidInputError, NotFoundError
 from nearplane.media.discovery import IGNORE_MARKER
+from nearplane.outages import outage_of
 from nearplane.settings import Settings
 from nearplane.storage.files import Storage
 from nearplane.storage.pairing import check_pairing
 
 FOLDERS = ("pictures", "uploads", "vectors")
+_SQLITE_FILE = "nearplane.sqlite"
 _MIGRATION_LOCK = 0x6E706C61  # Any number that other programs on the database do not use.
 
 
@@ -42,7 +48,7 @@ class Store:
         return self.settings.data / "vectors"
 
 
-def open_store(settings: Settings) -> Store:
+def open_store(settings: Settings, *, as_sole_server: bool = False) -> Store:
     """Creates the data folder if need be, and brings its schema up to date."""
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     for name in FOLDERS:
@@ -50,16 +56,35 @@ def open_store(settings: Settings) -> Store:
         (settings.data / name / IGNORE_MARKER).touch()
     store = Store(settings, Database(database_url(settings)), Storage(settings))
     with FileLock(settings.data / "migration.lock"):
-        migrate(store.database)
+        if (found := _stored_format(store.database)) != _formats().get_current_head():
+            if found and not as_sole_server:
+                _require_no_server(settings)
+            with _explained():
+                migrate(store.database)
     check_pairing(store.database, store.storage)
     return store
 
 
 def open_existing_store(settings: Settings) -> Store:
-    """For commands that a mistyped --data must not answer with a new, empty folder."""
-    if settings.is_on_sqlite and not settings.data.is_dir():
-        raise NotFoundError(f"There is no data folder at {settings.data}. Name it with --data.")
-    return open_store(settings)
+    """For commands that a wrong setting must not answer with a new, empty installation."""
+    if is_installed(settings):
+        return open_store(settings)
+    if settings.database_url:
+        raise NotFoundError("NEARPLANE_DATABASE_URL names a database that nearplane has not used")
+    raise NotFoundError(
+        f"There is no data folder with a database at {settings.data}. "
+        "Name it with --data, or set NEARPLANE_DATABASE_URL."
+    )
+
+
+def is_installed(settings: Settings) -> bool:
+    if not settings.database_url:
+        return (settings.data / _SQLITE_FILE).is_file()
+    database = Database(database_url(settings))
+    try:
+        return _stored_format(database) is not None
+    finally:
+        database.engine.dispose()
 
 
 def sole_server(settings: Settings) -> AbstractContextManager[object]:
@@ -82,27 +107,80 @@ def alembic_config() -> Config:
 
 def database_url(settings: Settings) -> URL:
     if settings.database_url:
-        url = make_url(settings.database_url)
+        url = _parsed(settings.database_url)
         if settings.is_on_sqlite:
             return url
         # Without a limit, a request would wait minutes for a machine that is down.
         return url.set(drivername="postgresql+psycopg", query={"connect_timeout": "5", **url.query})
-    file = settings.data / "nearplane.sqlite"
+    file = settings.data / _SQLITE_FILE
     file.touch(mode=0o600)  # It holds password hashes, and the folder may be the user's own.
     return URL.create("sqlite", database=str(file))
 
 
 def migrate(database: Database, revision: str = "head") -> None:
     config = alembic_config()
-    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
     with database.write() as session:
         if database.engine.name == "postgresql":  # Other machines may be starting too.
             session.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
-        current = MigrationContext.configure(session.connection()).get_current_revision()
-        if current is not None and current not in known:
-            raise ConflictError(
-                f"This data was written by a newer nearplane (format {current}). "
-                "Upgrade nearplane to open it."
-            )
+        _known_format(session)
         config.attributes["connection"] = session.connection()
         command.upgrade(config, revision)
+
+
+def _parsed(given: str) -> URL:
+    """The errors quote none of it, since a mistake may put the password anywhere."""
+    try:
+        url = make_url(given)
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgresql", "postgres", "sqlite"):
+        raise InvalidInputError(
+            "NEARPLANE_DATABASE_URL must look like postgresql://user:password@host:5432/database"
+        )
+    if "@" in (url.host or ""):
+        raise InvalidInputError("In NEARPLANE_DATABASE_URL, write the password's @ as %40")
+    return url
+
+
+@cache
+def _formats() -> ScriptDirectory:
+    return ScriptDirectory.from_config(alembic_config())
+
+
+def _stored_format(database: Database) -> str | None:
+    with _explained(), database.read() as session:
+        return _known_format(session)
+
+
+def _known_format(session: Session) -> str | None:
+    """None for an empty database. One that this release does not know is refused."""
+    current = MigrationContext.configure(session.connection()).get_current_revision()
+    if current is not None and current not in {it.revision for it in _formats().walk_revisions()}:
+        raise ConflictError(
+            f"This data was written by a newer nearplane (format {current}). "
+            "Upgrade nearplane to open it."
+        )
+    return current
+
+
+def _require_no_server(settings: Settings) -> None:
+    try:
+        with sole_server(settings):
+            pass
+    except ConflictError:
+        raise ConflictError(
+            f"An older nearplane is serving {settings.data}, and this one would change the "
+            "format under it. Stop that one first."
+        ) from None
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """A damaged file, or a user who may not make tables. Waiting would mend neither."""
+    try:
+        yield
+    except DBAPIError as error:
+        if outage_of(error):
+            raise
+        cause = str(error.orig).partition("\n")[0]
+        raise ConflictError(f"The database cannot be opened: {cause}") from error

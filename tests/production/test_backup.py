@@ -17,7 +17,7 @@ EXPORTS = ("/projects/1/export", "/projects/1/export?format=jsonl", "/projects/1
 
 def succeed(*arguments, env=None):
     done = run_cli(*arguments, env=env)
-    assert done.returncode == 0, done.stderr
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def refusal(*arguments):
@@ -82,6 +82,7 @@ def test_neither_command_overwrites_what_is_not_its_own(original, tmp_path):
     assert "is not empty" in refusal("backup", tmp_path, "--data", original.data)
     assert "is not empty" in refusal("backup", original.data, "--data", original.data)
     assert "no data folder" in refusal("backup", tmp_path / "new", "--data", tmp_path / "typo")
+    assert "no data folder" in refusal("backup", tmp_path / "new", "--data", tmp_path)
     assert "never overwrites" in refusal(
         "restore", original.folder / "whole", "--data", original.data
     )
@@ -102,6 +103,24 @@ def test_a_damaged_backup_is_refused_whole(original, tmp_path, file, cause):
     succeed("restore", original.folder / "whole", "--data", tmp_path / "data")
     export = run_cli("export", "--data", tmp_path / "data").stdout
     assert json.loads(export) == json.loads(original.exports[0])
+
+
+def test_damage_to_the_files_does_not_reach_an_earlier_backup(original, tmp_path):
+    data, backup = shutil.copytree(original.data, tmp_path / "data"), tmp_path / "backup"
+    shutil.copytree(original.folder / "whole", backup)
+    *gone, cut = (
+        path.relative_to(data)
+        for path in (next(data.glob("uploads/*.jpg")), *data.glob("pictures/0/0/[12]-0.jpg"))
+    )
+    whole = {key: (data / key).read_bytes() for key in (*gone, cut)}
+    for key in gone:
+        (data / key).unlink()
+    cut_off(data / cut)
+    assert ": 2, such as" in run_cli("backup", tmp_path / "first", "--data", data).stderr
+    report = run_cli("backup", backup, "--data", data).stderr
+    assert (": 3, such as" in report, "keeps its earlier copies" in report) == (True, True)
+    succeed("restore", backup, "--data", tmp_path / "again")
+    assert {key: (tmp_path / "again" / key).read_bytes() for key in whole} == whole
 
 
 def test_a_backup_of_a_newer_release_is_refused(original, tmp_path):

@@ -35,6 +35,11 @@ def _serving(respond):
             server.shutdown()
 
 
+def replying(status, body):
+    """Gives every request the same reply."""
+    return _serving(lambda handler, _body: handler.reply(status, body))
+
+
 @contextmanager
 def receiver(*statuses):
     """Replies with the `statuses` in turn, and then with 204. `requests` has all that came."""

@@ -1,6 +1,5 @@
-"""Commands that work on the data folder itself, with or without a running server."""
+"""`nearplane import` for media, with or without a running server."""
 
-from nearplane.accounts.service import issue_command_line_token
 from nearplane.commands import targets
 from nearplane.commands.progress import ImportWatcher, plain_console
 from nearplane.commands.sources import Sources, report_outcome, start_imports
@@ -8,12 +7,6 @@ from nearplane.projects.schemas import NewProject
 from nearplane.settings import Settings
 from nearplane.store import open_store
 from nearplane.worker.supervisor import supervised_worker
-
-
-def print_token(settings: Settings) -> None:
-    with open_store(settings).database.write() as session:
-        token = issue_command_line_token(session)
-    print(token)
 
 
 def import_media(settings: Settings, sources: Sources, project_name: str | None) -> bool:

@@ -66,7 +66,8 @@ def run(settings: Settings, served: Served, *, with_worker: bool) -> None:
     paths = served.sources.paths
     folders = [*settings.import_folders, *(path for path in paths if path.is_dir())]
     with sole_server(settings), _listen(settings) as listener:
-        store = open_store(settings.model_copy(update={"import_folders": folders}))
+        settings = settings.model_copy(update={"import_folders": folders})
+        store = open_store(settings, as_sole_server=True)
         job_ids = _import_served(store, served)
         with store.database.write() as session:
             setup_secret = issue_setup_secret(session)

@@ -8,7 +8,6 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from nearplane.errors import ConflictError, InvalidInputError, NotFoundError
-from nearplane.labeling.verdicts import mark_stale
 from nearplane.media.discovery import media_kind, readable_name
 from nearplane.projects.labels import add_labels
 from nearplane.projects.schemas import NewProject
@@ -72,5 +71,7 @@ def open_project(session: Session, settings: Settings, wanted: NewProject) -> Pr
             "Name a new project with --project."
         )
     if add_labels(session, project.id, wanted.labels):
+        from nearplane.labeling.verdicts import mark_stale  # It brings SciPy, which starts slowly.
+
         mark_stale(session, project)
     return project

@@ -6,9 +6,8 @@ Our own messages hold none. A library's error can: it may quote a URL, a row or 
 import os
 import re
 
-from sqlalchemy import make_url
-
 from nearplane.settings import Settings
+from nearplane.store import database_url
 
 _HIDDEN = "[hidden]"
 _SECRET_VARIABLES = ("AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "PGPASSWORD", "HF_TOKEN")
@@ -40,7 +39,7 @@ class Redactor:
             if re.search("secret|token", name, re.IGNORECASE)
         ]
         if settings.database_url:
-            url = make_url(settings.database_url)
+            url = database_url(settings)
             known += [url.password, *url.normalized_query.get("password", ())]
         self._known = [it for it in known if it and len(it) >= _SHORTEST_HIDDEN_ANYWHERE]
 

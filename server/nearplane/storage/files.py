@@ -112,6 +112,10 @@ class Storage:
     def _explained(self) -> Iterator[None]:
         try:
             yield
+        except FileNotFoundError as error:
+            if code_of(error) == "NoSuchBucket":  # Or each file would seem to be lost.
+                raise OutageError("The storage's bucket does not exist") from None
+            raise
         except (PermissionDeniedError, UnauthenticatedError):
             raise OutageError("The storage refuses nearplane's keys") from None
         except BaseError as error:

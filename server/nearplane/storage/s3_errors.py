@@ -3,7 +3,7 @@ import re
 from obstore.exceptions import BaseError
 
 
-def code_of(error: BaseError) -> str | None:
+def code_of(error: Exception) -> str | None:
     """S3's own name for the error, if S3 answered."""
     stated = re.search(r"<Code>(.*?)</Code>", str(error))
     return stated[1] if stated else None

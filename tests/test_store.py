@@ -1,7 +1,7 @@
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import make_url, text
 
 from nearplane.all_tables import all_tables
 from nearplane.commands.tokens import print_token
@@ -10,6 +10,7 @@ from nearplane.errors import ConflictError, InvalidInputError, NotFoundError
 from nearplane.outages import OutageError
 from nearplane.settings import Settings, read_settings
 from nearplane.store import database_url, migrate, open_existing_store, open_store, sole_server
+from tests.support import postgres
 from tests.support.loopback import replying
 
 
@@ -64,6 +65,16 @@ def test_a_token_says_so_if_it_opens_a_new_installation(tmp_path, capsys):
         print_token(Settings(data=tmp_path))
         out, err = capsys.readouterr()
         assert (out.startswith("np_"), "new installation" in err) == (True, is_new)
+
+
+def test_a_postgresql_database_that_is_not_unicode_is_refused(tmp_path):
+    with postgres.database_url("postgresql") as url:
+        with Database(make_url(url)).glance() as session:
+            session.execute(
+                text("CREATE DATABASE old ENCODING 'SQL_ASCII' LOCALE 'C' TEMPLATE template0")
+            )
+        with pytest.raises(ConflictError, match="encoding is SQL_ASCII"):
+            open_store(Settings(data=tmp_path, database_url=url.replace("/postgres?", "/old?")))
 
 
 def test_a_damaged_database_is_named(tmp_path):

@@ -111,7 +111,8 @@ def database_url(settings: Settings) -> URL:
         if settings.is_on_sqlite:
             return url
         # Without a limit, a request would wait minutes for a machine that is down.
-        return url.set(drivername="postgresql+psycopg", query={"connect_timeout": "5", **url.query})
+        defaults = {"connect_timeout": "5", "client_encoding": "utf8"}
+        return url.set(drivername="postgresql+psycopg", query={**defaults, **url.query})
     file = settings.data / _SQLITE_FILE
     file.touch(mode=0o600)  # It holds password hashes, and the folder may be the user's own.
     return URL.create("sqlite", database=str(file))
@@ -122,7 +123,8 @@ def migrate(database: Database, revision: str = "head") -> None:
     with database.write() as session:
         if database.engine.name == "postgresql":  # Other machines may be starting too.
             session.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
-        _known_format(session)
+        if _known_format(session) is None and database.engine.name == "postgresql":
+            _require_unicode(session)
         config.attributes["connection"] = session.connection()
         command.upgrade(config, revision)
 
@@ -161,6 +163,15 @@ def _known_format(session: Session) -> str | None:
             "Upgrade nearplane to open it."
         )
     return current
+
+
+def _require_unicode(session: Session) -> None:
+    """Under the locale C, `initdb` chooses SQL_ASCII. In LATIN1, most names could not be stored."""
+    if (encoding := session.scalar(select(func.current_setting("server_encoding")))) != "UTF8":
+        raise ConflictError(
+            f"The database's encoding is {encoding}. "
+            "Make one with `createdb --encoding UTF8 --template template0`."
+        )
 
 
 def _require_no_server(settings: Settings) -> None:

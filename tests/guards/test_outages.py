@@ -1,3 +1,4 @@
+import errno
 import socket
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from starlette.testclient import TestClient
 
 from nearplane.database import Database
 from nearplane.outages import log_outage
+from nearplane.storage import files
 from nearplane.web import forms
 from tests.guards.test_monitoring import samples_of
 
@@ -66,6 +68,17 @@ def test_a_disk_that_fills_during_an_upload_is_named(new_api, monkeypatch, caplo
         assert "disk is full" in reply.json()["detail"]
     assert len(caplog.records) == 1
     assert api.get(f"/projects/{project_id}/jobs").json()["items"] == []
+
+
+def test_an_upload_that_fills_the_disk_gives_the_room_back(new_api, monkeypatch):
+    api = new_api()
+    project_id = api.post("/projects", json={"name": "half fits", "unit": "frame"}).json()["id"]
+    before = set(api.store.uploads.iterdir())
+    full = OSError(errno.ENOSPC, "No space left on device")
+    monkeypatch.setattr(files, "flush_to_disk", Mock(side_effect=[None, None, full]))
+    parts = [("files", (f"{number}.jpg", b"picture")) for number in range(4)]
+    assert api.post(f"/projects/{project_id}/media", files=parts).status_code == 507
+    assert set(api.store.uploads.iterdir()) == before
 
 
 def test_a_fault_of_our_own_is_logged_whole_and_shown_to_nobody(new_api, caplog):

@@ -64,7 +64,8 @@ def test_cut_off_vectors_are_rebuilt(tmp_path, unit, file, lost):
         assert len(server.api.batch(1, 100)["tasks"]) == 26 - len(team.answers)
 
 
-def test_an_import_follows_its_folder_to_a_new_place(tmp_path):
+@pytest.mark.parametrize("leaves_a_mount_point", [False, True])
+def test_an_import_follows_its_folder_to_a_new_place(tmp_path, leaves_a_mount_point):
     (old := tmp_path / "old").mkdir()
     for number in range(70):
         (old / f"{number}.jpg").write_bytes(noise(number))
@@ -82,6 +83,8 @@ def test_an_import_follows_its_folder_to_a_new_place(tmp_path):
     read_some(store, first)
     new = shutil.copytree(old, tmp_path / "new", copy_function=shutil.copy)  # With new times.
     shutil.rmtree(old)
+    if leaves_a_mount_point:
+        old.mkdir()
     with pytest.raises(NotFoundError, match="old has gone"):
         read_some(store, first)
     assert not read_some(store, begin(new))

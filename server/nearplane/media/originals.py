@@ -24,5 +24,13 @@ def original_path(store: Store, source: Source) -> Path:
     return store.storage.fetch(path) if is_copy(source.path) else path
 
 
+def has_gone(root: Path) -> bool:
+    """Whether an imported path is no more. A disk that is mounted elsewhere leaves an empty one."""
+    try:
+        return not (any(root.iterdir()) if root.is_dir() else root.exists())
+    except OSError:
+        return True
+
+
 def is_within_reach(source: Source) -> bool:
     return is_copy(source.path) or os.path.exists(source.path)  # noqa: PTH110  It is bytes.

@@ -16,7 +16,7 @@ from nearplane.media import pictures
 from nearplane.media.copies import Copy, copy_of_file
 from nearplane.media.discovery import readable_name
 from nearplane.media.images import MAX_SIDE
-from nearplane.media.originals import is_copy, is_within_reach, original_path
+from nearplane.media.originals import has_gone, is_copy, is_within_reach, original_path
 from nearplane.media.recording import Reading, find_duplicates, record
 from nearplane.media.stillness import StillRun
 from nearplane.media.tables import Frame, ImportJob, Source
@@ -68,7 +68,7 @@ def _stop_if_moved(job: ImportJob, sources: Sequence[Source]) -> None:
     if any(map(is_within_reach, sources)):
         return
     for root in map(Path, job.paths):
-        if not root.exists() and Path(os.fsdecode(sources[0].path)).parent.is_relative_to(root):
+        if has_gone(root) and Path(os.fsdecode(sources[0].path)).parent.is_relative_to(root):
             raise NotFoundError(
                 f"The folder {readable_name(str(root))} has gone. "
                 "Put it back and try again, or import it from its new place."

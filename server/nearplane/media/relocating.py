@@ -6,6 +6,7 @@ from pathlib import Path
 from sqlalchemy import select, update
 
 from nearplane.digests import sha256_of
+from nearplane.media.originals import has_gone
 from nearplane.media.service import is_importable, resume_stopped
 from nearplane.media.tables import ImportJob, Source
 from nearplane.projects.service import lock_project
@@ -18,7 +19,7 @@ def follow_moved_files(store: Store, job: ImportJob) -> None:
     with store.database.read() as session:
         jobs = session.execute(earlier).all() if job.paths else []
     for job_id, roots in jobs:
-        if all(map(os.path.exists, roots)):
+        if not any(has_gone(Path(root)) for root in roots):
             continue
         with store.database.read() as session:
             sources = session.scalars(select(Source).filter_by(job_id=job_id)).all()

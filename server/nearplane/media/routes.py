@@ -144,9 +144,8 @@ def _import_form(store: Store, project_id: int, form: FormData, repeat: Repeat) 
     if not uploads:
         raise InvalidInputError("Send the files as multipart/form-data, in the field `files`")
     video_fps = posted_video_fps(store, form)
-    kept = [service.keep_upload(store, part.filename or "", part.file) for part in uploads]
+    files = service.keep_uploads(store, [(part.filename or "", part.file) for part in uploads])
     with store.database.write() as session:
-        files = [file for file in kept if file]
         return repeat.once(
             session,
             JobView,

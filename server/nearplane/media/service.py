@@ -4,7 +4,8 @@ import os
 import random
 import shutil
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,7 +16,9 @@ from nearplane.errors import ConflictError, ForbiddenError, NotFoundError
 from nearplane.media.discovery import MediaFile, is_stray, media_kind, name_parts, readable_name
 from nearplane.media.originals import copy_key
 from nearplane.media.tables import ImportJob, Source
+from nearplane.outages import OutageError
 from nearplane.settings import Settings
+from nearplane.storage.files import remove
 from nearplane.store import Store
 
 _MAX_NAME_CHARACTERS = 600  # PostgreSQL indexes at most 2,700 bytes.
@@ -64,6 +67,22 @@ def new_source(job: ImportJob, file: MediaFile, status: os.stat_result | None) -
         kind=file.kind,
         turn=random.random(),
     )
+
+
+def keep_uploads(store: Store, uploads: Iterable[tuple[str, BinaryIO]]) -> list[MediaFile]:
+    """All or none. No row would name the first of them, and they would keep the disk full."""
+    kept: list[MediaFile] = []
+    try:
+        for given_name, content in uploads:
+            kept += filter(None, [keep_upload(store, given_name, content)])
+    except Exception:
+        for file in kept:
+            remove(file.path)
+        with suppress(OutageError):
+            for file in kept:
+                store.storage.delete(store.storage.key_of(file.path))
+        raise
+    return kept
 
 
 def keep_upload(store: Store, given_name: str, content: BinaryIO) -> MediaFile | None:

@@ -26,7 +26,7 @@ def check_pairing(database: Database, storage: Storage) -> None:
     if found != own.mark:
         raise ConflictError(
             f"{storage.name} holds the files of another database. Check NEARPLANE_DATABASE_URL. "
-            "To move to a new database, use `nearplane backup` and `nearplane restore`."
+            "To move to a new database, restore a backup into a new data folder or S3 prefix."
         )
     if not own.is_in_storage:
         with database.write() as session:

@@ -67,7 +67,8 @@ services:
   s3:
     image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
-    # Only the S3 port asks for keys, so the others stay on the container's own loopback.
+    # Only the S3 port asks for keys, so the others stay on the container's own loopback. Its gRPC
+    # twin, 18333, cannot be bound apart from it: never publish that one.
     command: >-
       server -dir=/data -ip=127.0.0.1 -s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0
       -volume.max=0 -master.volumeSizeLimitMB=1024 -master.volumePreallocate=false

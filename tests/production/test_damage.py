@@ -129,11 +129,15 @@ def test_models_can_be_carried_to_a_machine_without_a_hub(tmp_path):
 
     assert run_cli("fetch-models", "--out", tmp_path / "models").returncode == 0
     offline["NEARPLANE_MODELS"] = str(tmp_path / "models")
+    offline["HF_HOME"] = weights.huggingface_hub.constants.HF_HOME  # It has the conversions.
+    offline["HOME"] = offline["XDG_CACHE_HOME"] = str(tmp_path / "home")
+    (tmp_path / "home").mkdir()
     (tmp_path / "0.jpg").write_bytes(noise(0))
     done = run_cli(
         "import", tmp_path / "0.jpg", "--data", tmp_path / "data", "--project", "p", env=offline
     )
     assert "1 frames imported" in done.stdout, done.stderr
+    assert not list(tmp_path.glob("home/**/deviceid")), "ONNX Runtime's telemetry was on"
 
 
 def test_a_cut_off_model_is_named_and_a_cut_off_conversion_is_redone(tmp_path, monkeypatch):

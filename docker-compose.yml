@@ -75,6 +75,7 @@ services:
     environment:
       AWS_ACCESS_KEY_ID: nearplane
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?Put a secret of your own in .env}
+    stop_grace_period: 1m # It waits 10 s before it closes its files, and Docker allows 10 in all.
     volumes: [s3:/data]
     healthcheck:
       <<: *checks

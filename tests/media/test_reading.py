@@ -31,9 +31,9 @@ def store(tmp_path):
     return store
 
 
-def read_all(store, folder):
+def read_all(store, folder, confined=False):
     with store.database.write() as session:
-        job = import_paths(session, 1, [folder], 1, confined=False)
+        job = import_paths(session, 1, [folder], 1, confined=confined)
     scan(store, job)
     for _ in range(100):
         crew.enrol(store, "reader")
@@ -62,6 +62,14 @@ def test_a_file_that_crashes_the_worker_is_set_aside(store, tmp_path, monkeypatc
 
     monkeypatch.setattr(reading, "copy_of_file", crash_on_three)
     assert read_all(store, tmp_path) == ([f"{n}.jpg" for n in (0, 1, 2, 4, 5)], ["3.jpg"])
+
+
+def test_a_worker_without_import_folders_reads_the_one_that_the_api_allowed(store, tmp_path):
+    (footage := tmp_path / "footage").mkdir()
+    (footage / "own.jpg").write_bytes(noise(0))
+    (tmp_path / "private.jpg").write_bytes(noise(1))
+    (footage / "link.jpg").symlink_to(tmp_path / "private.jpg")
+    assert read_all(store, footage, confined=True) == (["own.jpg"], ["link.jpg"])
 
 
 def test_a_video_that_was_still_being_copied_is_read_whole_later(store, tmp_path):

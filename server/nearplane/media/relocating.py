@@ -7,7 +7,7 @@ from sqlalchemy import select, update
 
 from nearplane.digests import sha256_of
 from nearplane.media.originals import has_gone
-from nearplane.media.service import is_importable, resume_stopped
+from nearplane.media.service import may_read, resume_stopped
 from nearplane.media.tables import ImportJob, Source
 from nearplane.projects.service import lock_project
 from nearplane.store import Store
@@ -39,8 +39,7 @@ def _new_place(store: Store, job: ImportJob, source: Source) -> Path | None:
         return None
     for root in map(Path, job.paths):
         path = root if root.name == source.name and root.is_file() else root / source.name
-        is_allowed = not job.confined or is_importable(store.settings, path)
-        if is_allowed and path.is_file() and _is_the_same(path, source):
+        if may_read(store.settings, job, path) and path.is_file() and _is_the_same(path, source):
             return path
     return None
 

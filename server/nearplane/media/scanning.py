@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from nearplane.errors import InvalidInputError, UnreadableMediaError
 from nearplane.media.discovery import MediaFile, find_media, readable_name
 from nearplane.media.originals import original_path
-from nearplane.media.service import is_importable, new_source
+from nearplane.media.service import may_read, new_source
 from nearplane.media.tables import ImportJob, Source
 from nearplane.media.videos import expected_frames
 from nearplane.projects.service import lock_project
@@ -44,7 +44,7 @@ def _found_sources(store: Store, job: ImportJob, root: Path) -> Iterator[Source]
     refused: list[tuple[Path, str]] = []
 
     def is_allowed(path: Path) -> bool:
-        if job.confined and not is_importable(store.settings, path):
+        if not may_read(store.settings, job, path):
             refused.append((path, "It is a link that leads out of the import folders"))
             return False
         return True

@@ -111,6 +111,13 @@ def is_importable(settings: Settings, path: Path) -> bool:
     return any(real_path.is_relative_to(folder) for folder in settings.import_folders)
 
 
+def may_read(settings: Settings, job: ImportJob, path: Path) -> bool:
+    """The API has checked the job's own paths, against import folders that a worker may lack."""
+    if not job.confined or is_importable(settings, path):
+        return True
+    return any(map(Path(os.path.realpath(path)).is_relative_to, job.paths))
+
+
 def importable_path(settings: Settings, given: str) -> Path:
     if not is_importable(settings, Path(given)):
         raise ForbiddenError(

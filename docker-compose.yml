@@ -67,13 +67,15 @@ services:
   s3:
     image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
-    # Only the S3 port asks for keys, so the others stay on the container's own loopback.
+    # Only the S3 port asks for keys, so the others stay on the container's own loopback. Its gRPC
+    # twin, 18333, cannot be bound apart from it: never publish that one.
     command: >-
       server -dir=/data -ip=127.0.0.1 -s3 -s3.ip.bind=0.0.0.0 -s3.port.iceberg=0
       -volume.max=0 -master.volumeSizeLimitMB=1024 -master.volumePreallocate=false
     environment:
       AWS_ACCESS_KEY_ID: nearplane
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?Put a secret of your own in .env}
+    stop_grace_period: 1m # It waits 10 s before it closes its files, and Docker allows 10 in all.
     volumes: [s3:/data]
     healthcheck:
       <<: *checks

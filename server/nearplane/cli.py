@@ -1,5 +1,6 @@
 """The `nearplane` command. Each body is imported when it runs, so that `--help` is quick."""
 
+import os
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -129,7 +130,7 @@ def fetch_models(
 @app.command()
 def token(data: Data = None) -> None:
     """Print a new admin API token."""
-    from nearplane.commands.offline import print_token
+    from nearplane.commands.tokens import print_token
 
     print_token(_settings(data=data))
 
@@ -350,12 +351,15 @@ def simulate(
 
 
 def _settings(**options: Any) -> "Settings":
-    from nearplane.settings import Settings
+    from nearplane.settings import read_settings
 
-    return Settings(**{name: value for name, value in options.items() if value is not None})
+    return read_settings(**{name: value for name, value in options.items() if value is not None})
 
 
 def main() -> None:
+    # Both report on their use unless told not to. Child processes inherit this.
+    for variable in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY"):
+        os.environ.setdefault(variable, "1")
     try:
         app()
     except (NearplaneError, OSError) as error:

@@ -64,7 +64,8 @@ def test_cut_off_vectors_are_rebuilt(tmp_path, unit, file, lost):
         assert len(server.api.batch(1, 100)["tasks"]) == 26 - len(team.answers)
 
 
-def test_an_import_follows_its_folder_to_a_new_place(tmp_path):
+@pytest.mark.parametrize("leaves_a_mount_point", [False, True])
+def test_an_import_follows_its_folder_to_a_new_place(tmp_path, leaves_a_mount_point):
     (old := tmp_path / "old").mkdir()
     for number in range(70):
         (old / f"{number}.jpg").write_bytes(noise(number))
@@ -82,6 +83,8 @@ def test_an_import_follows_its_folder_to_a_new_place(tmp_path):
     read_some(store, first)
     new = shutil.copytree(old, tmp_path / "new", copy_function=shutil.copy)  # With new times.
     shutil.rmtree(old)
+    if leaves_a_mount_point:
+        old.mkdir()
     with pytest.raises(NotFoundError, match="old has gone"):
         read_some(store, first)
     assert not read_some(store, begin(new))
@@ -126,11 +129,15 @@ def test_models_can_be_carried_to_a_machine_without_a_hub(tmp_path):
 
     assert run_cli("fetch-models", "--out", tmp_path / "models").returncode == 0
     offline["NEARPLANE_MODELS"] = str(tmp_path / "models")
+    offline["HF_HOME"] = weights.huggingface_hub.constants.HF_HOME  # It has the conversions.
+    offline["HOME"] = offline["XDG_CACHE_HOME"] = str(tmp_path / "home")
+    (tmp_path / "home").mkdir()
     (tmp_path / "0.jpg").write_bytes(noise(0))
     done = run_cli(
         "import", tmp_path / "0.jpg", "--data", tmp_path / "data", "--project", "p", env=offline
     )
     assert "1 frames imported" in done.stdout, done.stderr
+    assert not list(tmp_path.glob("home/**/deviceid")), "ONNX Runtime's telemetry was on"
 
 
 def test_a_cut_off_model_is_named_and_a_cut_off_conversion_is_redone(tmp_path, monkeypatch):

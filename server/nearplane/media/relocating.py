@@ -6,7 +6,8 @@ from pathlib import Path
 from sqlalchemy import select, update
 
 from nearplane.digests import sha256_of
-from nearplane.media.service import is_importable, resume_stopped
+from nearplane.media.originals import has_gone
+from nearplane.media.service import may_read, resume_stopped
 from nearplane.media.tables import ImportJob, Source
 from nearplane.projects.service import lock_project
 from nearplane.store import Store
@@ -18,7 +19,7 @@ def follow_moved_files(store: Store, job: ImportJob) -> None:
     with store.database.read() as session:
         jobs = session.execute(earlier).all() if job.paths else []
     for job_id, roots in jobs:
-        if all(map(os.path.exists, roots)):
+        if not any(has_gone(Path(root)) for root in roots):
             continue
         with store.database.read() as session:
             sources = session.scalars(select(Source).filter_by(job_id=job_id)).all()
@@ -38,8 +39,7 @@ def _new_place(store: Store, job: ImportJob, source: Source) -> Path | None:
         return None
     for root in map(Path, job.paths):
         path = root if root.name == source.name and root.is_file() else root / source.name
-        is_allowed = not job.confined or is_importable(store.settings, path)
-        if is_allowed and path.is_file() and _is_the_same(path, source):
+        if may_read(store.settings, job, path) and path.is_file() and _is_the_same(path, source):
             return path
     return None
 

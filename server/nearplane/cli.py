@@ -1,6 +1,5 @@
 """The `nearplane` command. Each body is imported when it runs, so that `--help` is quick."""
 
-import os
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -357,9 +356,6 @@ def _settings(**options: Any) -> "Settings":
 
 
 def main() -> None:
-    # Both report on their use unless told not to. Child processes inherit this.
-    for variable in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY"):
-        os.environ.setdefault(variable, "1")
     try:
         app()
     except (NearplaneError, OSError) as error:

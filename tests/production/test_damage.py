@@ -118,7 +118,8 @@ def test_other_weights_under_the_same_name_are_refused(tmp_path):
         backbone_with_setting(str(model))
 
 
-def test_models_can_be_carried_to_a_machine_without_a_hub(tmp_path):
+def test_models_can_be_carried_to_a_machine_without_a_hub(tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
     offline = {
         "HF_HUB_CACHE": str(tmp_path / "empty"),
         "HF_ENDPOINT": f"http://127.0.0.1:{free_ports(1)[0]}",

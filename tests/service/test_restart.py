@@ -129,7 +129,7 @@ def test_the_import_command_needs_no_server(tmp_path):
         (["serve", "no such folder"], "does not exist"),
         (["serve", "--label", "cat"], "give a PATH"),
         (["serve", "--fps", "0"], "greater than 0"),
-        (["export"], "has no project"),
+        (["export"], "no data folder"),
     ],
 )
 def test_a_mistaken_command_gets_one_clear_line(tmp_path, arguments, cause):

@@ -1,18 +1,17 @@
 """`nearplane import` for annotations. A folder or an archive also brings its pictures."""
 
-import gc
 import hashlib
 from collections.abc import Sequence
 from contextlib import ExitStack
 from io import BytesIO
 from pathlib import Path
 
-from rich.console import Console
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from nearplane.commands import targets
 from nearplane.commands.progress import ImportWatcher, plain_console
+from nearplane.commands.remarks import show_remarks
 from nearplane.errors import InvalidInputError
 from nearplane.exchange.bundle import File, bundle_at, reading
 from nearplane.exchange.detection import Contents
@@ -21,10 +20,11 @@ from nearplane.exchange.importing import import_document, read_document, unit_fo
 from nearplane.exchange.matching import Matcher
 from nearplane.exchange.pictures import exported_picture
 from nearplane.exchange.remarks import Remarks
-from nearplane.exchange.schemas import ImportOptions, ImportReport, Remark
+from nearplane.exchange.schemas import ImportOptions, ImportReport
 from nearplane.media.discovery import MediaFile, media_kind
 from nearplane.media.service import import_uploads, keep_upload
 from nearplane.media.tables import ACTIVE_JOB_STATES, Frame, ImportJob
+from nearplane.memory import collect_seldom
 from nearplane.projects.labels import IMPORTANT, Labels
 from nearplane.projects.schemas import NewProject
 from nearplane.projects.service import find_project
@@ -35,7 +35,6 @@ from nearplane.store import Store, open_store
 from nearplane.worker.supervisor import supervised_worker
 
 _ONLY_ANNOTATIONS = (".json", ".xml", ".yaml", ".yml", ".data", ".names", ".csv", ".tsv", ".txt")
-_EXAMPLES_SHOWN = 5
 
 
 def sort_paths(
@@ -176,15 +175,3 @@ def _show(report: ImportReport) -> None:
         console.print(f"New labels: {', '.join(report.new_labels)}")
     show_remarks(console, "Left out", report.unmatched)
     show_remarks(console, "Note", report.notes)
-
-
-def collect_seldom() -> None:
-    """A large import or export keeps millions of objects, and each full collection visits all."""
-    gc.set_threshold(200_000)
-
-
-def show_remarks(console: Console, heading: str, remarks: Sequence[Remark]) -> None:
-    for remark in remarks:
-        console.print(f"{heading} ({remark.count:,}): {remark.reason}")
-        more = [] if len(remark.examples) <= _EXAMPLES_SHOWN else ["..."]
-        console.print(f"  {', '.join(remark.examples[:_EXAMPLES_SHOWN] + more)}")

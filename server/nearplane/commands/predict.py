@@ -24,7 +24,7 @@ from nearplane.portable.model import PortableModel, frame_key
 from nearplane.portable.schemas import PicturePrediction, PictureView
 from nearplane.portable.snapshot import current_model
 from nearplane.settings import Settings
-from nearplane.store import open_store
+from nearplane.store import open_existing_store
 from nearplane.whole_files import written_whole
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class _Picture:
 
 
 def export_model(settings: Settings, project_name: str | None, out: Path) -> None:
-    with open_store(settings).database.read() as session:
+    with open_existing_store(settings).database.read() as session:
         model = current_model(session, targets.existing_project(session, project_name))
     with written_whole(out) as file:
         file.write(to_zip(model))

@@ -10,6 +10,7 @@ from types import FrameType
 
 import uvicorn
 
+from nearplane import memory
 from nearplane.accounts.service import issue_setup_secret
 from nearplane.background import keep_doing
 from nearplane.commands import targets
@@ -84,6 +85,7 @@ def run(settings: Settings, served: Served, *, with_worker: bool) -> None:
         with supervised_worker(store.settings) if with_worker else nullcontext():
             watching.start()
             keep_doing(partial(trim_cache, store), 60)
+            keep_doing(memory.give_back, memory.EVERY_S)
             try:
                 server.run([listener])
             finally:

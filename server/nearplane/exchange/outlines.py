@@ -3,7 +3,6 @@
 import numba
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from nearplane import masks
 from nearplane.exchange.runs import Window, paint
@@ -64,6 +63,8 @@ def _sewn(rings: list[Points]) -> Points:
     main, *others = sorted(rings, key=len, reverse=True)
     if not others:
         return main
+    from scipy.spatial import KDTree  # Slow to load, and few exports need it.
+
     tree, visits = KDTree(main), []
     for ring in others:
         distances, places = (np.asarray(each) for each in tree.query(ring))

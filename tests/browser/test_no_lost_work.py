@@ -86,10 +86,13 @@ def test_a_failed_submit_is_shown_kept_and_sent_again(editor):
 
 def test_a_refused_submit_is_kept_with_the_reason(editor):
     task = draw(editor)
-    editor.page.route(ANSWERS, lambda route: route.fulfill(status=422, json={"detail": "No, why"}))
+    refusal = {"detail": "No `<b>mask</b>`, one ` tick"}
+    editor.page.route(ANSWERS, lambda route: route.fulfill(status=422, json=refusal))
     editor.finish()
     editor.page.get_by_role("button", name="1 not saved").click()
-    expect(editor.page.get_by_role("dialog")).to_contain_text("Refused. No, why")
+    dialog = editor.page.get_by_role("dialog")
+    expect(dialog).to_contain_text("Refused. No <b>mask</b>, one ` tick")
+    expect(dialog.locator("code")).to_have_text("<b>mask</b>")
     editor.page.unroute(ANSWERS)
     editor.page.get_by_role("button", name="Try again now").click()
     assert_is_the_drawing(editor.answer_to(task), task)

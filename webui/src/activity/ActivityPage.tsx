@@ -3,6 +3,7 @@ import { api, call } from "../api/client";
 import { Failures, Jobs, LiveList } from "../imports/Jobs";
 import { useProject } from "../projects/project";
 import { counted, formatAccuracy, formatCount, formatDate, formatDuration } from "../ui/format";
+import { Message } from "../ui/Message";
 import { Card, Page } from "../ui/Section";
 import { AskedNow } from "./AskedNow";
 import "./activity.css";
@@ -68,7 +69,7 @@ function BackgroundWork() {
               (isBusy ? <LoaderCircle className="spin soft" /> : <CircleCheck className="soft" />)}
             <strong>{name}</strong>
             <span className={error ? "grow danger breakable" : "grow soft"}>
-              {error ?? (isBusy ? "Catching up" : "Up to date")}
+              <Message text={error ?? (isBusy ? "Catching up" : "Up to date")} />
             </span>
           </li>
         ))}

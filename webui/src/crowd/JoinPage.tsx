@@ -43,7 +43,7 @@ export function JoinPage() {
     const text = `Label up to ${counted(quota, "picture")}, and get your completion code at the end. Stay in this browser until then.`;
     return (
       <Entrance title={project} text={text}>
-        {closed && <Problem>{closed} If you have begun already, you can go on.</Problem>}
+        {closed && <Problem text={closed}>If you have begun already, you can go on.</Problem>}
         {user && user.role !== "annotator" && (
           <p className="callout">Starting signs {user.username} out of this browser.</p>
         )}
@@ -61,7 +61,7 @@ export function JoinPage() {
       text={`You are invited as ${role === "reviewer" ? "a" : "an"} ${role}.`}
     >
       {closed ? (
-        <Problem>{closed}</Problem>
+        <Problem text={closed} />
       ) : (
         <>
           {user && <Form verb={`Join as ${user.username}`} onSubmit={join} />}

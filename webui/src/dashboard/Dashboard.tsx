@@ -45,12 +45,10 @@ export function Dashboard() {
   );
   return (
     <Page title={project.name} tools={exportLabels}>
-      {learning_error && <Problem>Training fails: {learning_error}</Problem>}
+      {learning_error && <Problem text={`Training fails: ${learning_error}`} />}
       {project.paused && (
-        <Problem>
-          <span>
-            The budget is used up, so nobody gets new frames. <Link to="settings">Raise it</Link>
-          </span>
+        <Problem text="The budget is used up, so nobody gets new frames.">
+          <Link to="settings">Raise it</Link>
         </Problem>
       )}
       {import_progress && (

@@ -1,4 +1,5 @@
 import { counted, formatCount } from "../ui/format";
+import { Message } from "../ui/Message";
 import type { ImportReport, Remark } from "./api";
 
 export function Report({ report }: { report: ImportReport }) {
@@ -28,7 +29,7 @@ function Remarks({ heading, remarks }: { heading: string; remarks: Remark[] }) {
   return remarks.map(({ reason, count, examples }) => (
     <details key={reason}>
       <summary>
-        {heading} ({formatCount(count)}): {reason}
+        {heading} ({formatCount(count)}): <Message text={reason} />
       </summary>
       <p className="caption">{examples.join(", ")}</p>
     </details>

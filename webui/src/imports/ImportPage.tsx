@@ -4,6 +4,7 @@ import { useProject } from "../projects/project";
 import { Button } from "../ui/Button";
 import { FileButton, useFileDrop } from "../ui/FileInput";
 import { counted, formatBytes } from "../ui/format";
+import { Message } from "../ui/Message";
 import { Notice } from "../ui/Notice";
 import { Progress } from "../ui/Progress";
 import { Page } from "../ui/Section";
@@ -90,9 +91,11 @@ function UploadMeter({ upload }: { upload: Upload }) {
       <div className="stack tight grow">
         <p className="row">
           <span className="grow">
-            {error
-              ? `The upload stopped. ${error}`
-              : `Uploading ${counted(upload.files.length, "file")}`}
+            {error ? (
+              <Message text={`The upload stopped. ${error}`} />
+            ) : (
+              `Uploading ${counted(upload.files.length, "file")}`
+            )}
           </span>
           <span className="caption figures">
             {formatBytes(sentBytes)} of {formatBytes(upload.totalBytes)}

@@ -8,6 +8,7 @@ import { useLiveRefetch } from "../api/useLiveRefetch";
 import { useProject } from "../projects/project";
 import { Button } from "../ui/Button";
 import { counted, formatCount, formatDate, formatDuration } from "../ui/format";
+import { Message } from "../ui/Message";
 import { Loaded } from "../ui/Notice";
 import { Progress } from "../ui/Progress";
 import { Card } from "../ui/Section";
@@ -135,7 +136,11 @@ function JobRow({ job }: { job: Job }) {
         ) : (
           <p className="soft">{outcome.filter(Boolean).join(" · ")}</p>
         )}
-        {job.error && <p className="danger breakable">{job.error}</p>}
+        {job.error && (
+          <p className="danger breakable">
+            <Message text={job.error} />
+          </p>
+        )}
       </div>
       {job.state === "failed" && (
         <Button
@@ -175,7 +180,9 @@ export function Failures() {
             <FileX className="danger" />
             <div className="grow breakable">
               <strong>{name}</strong>
-              <p className="soft">{error}</p>
+              <p className="soft">
+                <Message text={error ?? ""} />
+              </p>
             </div>
           </>
         )}

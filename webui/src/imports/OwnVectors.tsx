@@ -71,7 +71,7 @@ export function OwnVectors() {
         )}
       </Loaded>
       {add.isPending && <p role="status">Sending the vectors…</p>}
-      {add.error && <Problem>{add.error.message}</Problem>}
+      {add.error && <Problem text={add.error.message} />}
     </Card>
   );
 }

@@ -5,6 +5,7 @@ import { refresh } from "../api/queryClient";
 import { useProject } from "../projects/project";
 import { Button } from "../ui/Button";
 import { counted } from "../ui/format";
+import { Message } from "../ui/Message";
 import { Card } from "../ui/Section";
 
 export function Watches() {
@@ -34,7 +35,11 @@ export function Watches() {
             <div className="grow breakable">
               <strong>{path}</strong>
               <p className={error ? "danger" : "soft"}>
-                {error ?? (waiting ? `${counted(waiting, "file")} still arriving` : "Watching")}
+                <Message
+                  text={
+                    error ?? (waiting ? `${counted(waiting, "file")} still arriving` : "Watching")
+                  }
+                />
               </p>
             </div>
             <Button

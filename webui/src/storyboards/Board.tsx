@@ -57,7 +57,7 @@ function Shown({ video, board }: { video: Video; board: Storyboard }) {
   );
   return (
     <>
-      {board.notice && <Problem>{board.notice}</Problem>}
+      {board.notice && <Problem text={board.notice} />}
       <Card
         title={counted(events.length, "event")}
         text={rankingText(board)}

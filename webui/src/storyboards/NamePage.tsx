@@ -114,7 +114,7 @@ function Naming({ clip }: { clip: Clip }) {
             </Button>
           ))}
         </div>
-        {finish.error && <Problem>{finish.error.message}</Problem>}
+        {finish.error && <Problem text={finish.error.message} />}
         <Button
           tip="Send these names, and go to the next clip"
           chord="Ctrl+Enter"

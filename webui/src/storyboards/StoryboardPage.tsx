@@ -45,7 +45,9 @@ function VideoPage({ video }: { video: Video }) {
   );
   return (
     <Page title={video.name} tools={video.has_storyboard && buildButton}>
-      {video.build?.error && <Problem>The storyboard was not built: {video.build.error}</Problem>}
+      {video.build?.error && (
+        <Problem text={`The storyboard was not built: ${video.build.error}`} />
+      )}
       {building && (
         <div className="callout">
           <BuildMeter build={video.build!} />

@@ -4,6 +4,7 @@ import { Link, useNavigate } from "react-router";
 import { api, call, inProject } from "../api/client";
 import { useProject } from "../projects/project";
 import { Button, LinkButton } from "../ui/Button";
+import { Message } from "../ui/Message";
 import { Loaded, Notice } from "../ui/Notice";
 import { Page } from "../ui/Section";
 import { isBuilding, POLL_MS, useBuild, type Video } from "./api";
@@ -95,7 +96,11 @@ function VideoRow({ video }: { video: Video }) {
           {video.name}
         </Link>
         <p className="caption">{clock(video.last_frame_s)}</p>
-        {video.build?.error && <p className="danger breakable">Stopped: {video.build.error}</p>}
+        {video.build?.error && (
+          <p className="danger breakable">
+            Stopped: <Message text={video.build.error} />
+          </p>
+        )}
       </div>
       {action}
     </li>

@@ -36,7 +36,7 @@ export function Form({ verb, variant = "primary", onSubmit, onCancel, children }
       }}
     >
       {children}
-      {send.error && <Problem>{send.error.message}</Problem>}
+      {send.error && <Problem text={send.error.message} />}
       <div className="row form-buttons">
         {onCancel && (
           <Button tip="Close without changing anything" chord="Escape" onClick={onCancel}>

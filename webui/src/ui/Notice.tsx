@@ -2,6 +2,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, LoaderCircle, RotateCw, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "./Button";
+import { Message } from "./Message";
 
 interface NoticeProps {
   icon: LucideIcon;
@@ -16,7 +17,9 @@ export function Notice({ icon: Icon, title, text, children }: NoticeProps) {
     <div className="notice">
       <Icon />
       <h2>{title}</h2>
-      <p>{text}</p>
+      <p>
+        <Message text={text} />
+      </p>
       {children && <div className="row">{children}</div>}
     </div>
   );
@@ -41,11 +44,13 @@ export function Failed({ text, onRetry }: { text: string; onRetry: () => unknown
   );
 }
 
-export function Problem({ children }: { children: ReactNode }) {
+export function Problem({ text, children }: { text: string; children?: ReactNode }) {
   return (
     <div className="callout problem" role="alert">
       <CircleAlert />
-      {children}
+      <span>
+        <Message text={text} /> {children}
+      </span>
     </div>
   );
 }

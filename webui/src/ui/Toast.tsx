@@ -1,5 +1,6 @@
 import { CircleAlert, Info } from "lucide-react";
 import { Toast as Radix } from "radix-ui";
+import { Message } from "./Message";
 import { Store, useStore } from "./store";
 
 type Tone = "info" | "problem";
@@ -21,7 +22,9 @@ export function Toasts() {
       {serial > 0 && (
         <Radix.Root key={serial} className="callout floating">
           {tone === "problem" ? <CircleAlert className="danger" /> : <Info />}
-          <Radix.Description>{text}</Radix.Description>
+          <Radix.Description>
+            <Message text={text} />
+          </Radix.Description>
         </Radix.Root>
       )}
       <Radix.Viewport className="toasts" />

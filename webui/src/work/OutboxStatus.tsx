@@ -4,6 +4,7 @@ import { useSignedIn } from "../session/signedIn";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { FormDialog } from "../ui/Form";
+import { Message } from "../ui/Message";
 import { useStore } from "../ui/store";
 import { Tooltip } from "../ui/Tooltip";
 import type { Submission } from "./outbox";
@@ -56,7 +57,7 @@ function Unsaved({ submissions }: { submissions: Submission[] }) {
                   <p className="clip">{submission.title}</p>
                   <p className="caption breakable">
                     {submission.refused ? "Refused. " : "Trying again. "}
-                    {submission.error}
+                    <Message text={submission.error ?? ""} />
                   </p>
                 </div>
                 <Button tip="Download" icon={Download} onClick={() => download(submission)} />

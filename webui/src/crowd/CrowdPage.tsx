@@ -50,20 +50,24 @@ export function CrowdPage() {
   );
   return (
     <Page title="Crowd">
-      <Stats
-        figures={{
-          "Have answered": formatCount(sum(({ answers }) => Number(answers > 0))),
-          Flagged: formatCount(sum(({ flags, excluded }) => Number(flags.length > 0 && !excluded))),
-          "Active time": formatDuration(sum(({ active_s }) => active_s)),
-          Pay:
-            hourly_rate === null
-              ? ""
-              : formatMoney(
-                  sum(({ cost }) => cost),
-                  currency,
-                ),
-        }}
-      />
+      {query.data && (
+        <Stats
+          figures={{
+            "Have answered": formatCount(sum(({ answers }) => Number(answers > 0))),
+            Flagged: formatCount(
+              sum(({ flags, excluded }) => Number(flags.length > 0 && !excluded)),
+            ),
+            "Active time": formatDuration(sum(({ active_s }) => active_s)),
+            Pay:
+              hourly_rate === null
+                ? ""
+                : formatMoney(
+                    sum(({ cost }) => cost),
+                    currency,
+                  ),
+          }}
+        />
+      )}
       <Card
         title="People"
         text="A flag changes nothing by itself. Look at their frames, then decide."

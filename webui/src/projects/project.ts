@@ -2,6 +2,7 @@ import { queryOptions, useQuery } from "@tanstack/react-query";
 import { createContext, use, useEffect } from "react";
 import { useSearchParams } from "react-router";
 import { allPages, api, call, inProject } from "../api/client";
+import { connection, noteFailure, noteReply } from "../api/connection";
 import { queryClient, refresh } from "../api/queryClient";
 import type { Project, ProjectChange } from "../api/types";
 
@@ -44,6 +45,7 @@ export function useLiveProject(id: number) {
       // A browser has six connections to a server; hidden tabs must not use them up.
       if (document.hidden) return;
       events = new EventSource(`/api/v1/projects/${id}/events`);
+      events.onopen = noteReply;
       events.onmessage = ({ data }: MessageEvent<string>) =>
         rememberProject(JSON.parse(data) as Project);
       events.onerror = () => {
@@ -57,12 +59,17 @@ export function useLiveProject(id: number) {
     document.addEventListener("visibilitychange", listen);
     return () => {
       stop();
+      connection.set({ outage: null });
       document.removeEventListener("visibilitychange", listen);
     };
   }, [id]);
   return useQuery({
     queryKey: ["project", id],
-    queryFn: () => call(api.GET("/api/v1/projects/{project_id}", { params: inProject(id) })),
+    queryFn() {
+      const reply = call(api.GET("/api/v1/projects/{project_id}", { params: inProject(id) }));
+      reply.then(noteReply, noteFailure);
+      return reply;
+    },
     refetchOnWindowFocus: false,
   });
 }

@@ -1,5 +1,14 @@
-import { CloudAlert, CloudCheck, CloudUpload, Download, RotateCw, Trash2 } from "lucide-react";
+import {
+  CloudAlert,
+  CloudCheck,
+  CloudOff,
+  CloudUpload,
+  Download,
+  RotateCw,
+  Trash2,
+} from "lucide-react";
 import { useState } from "react";
+import { connection } from "../api/connection";
 import { useSignedIn } from "../session/signedIn";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -14,10 +23,22 @@ function download({ id, answers }: Submission): void {
   Object.assign(document.createElement("a"), { href, download: `answers-${id}.json` }).click();
 }
 
-/** Says whether the server has every answer. With `quiet`, it shows only when it does not. */
+/** Says whether the server is there and has every answer. With `quiet`, only when that is not so. */
 export function OutboxStatus({ quiet }: { quiet?: boolean }) {
   const { submissions } = useStore(useSignedIn().outbox);
+  const { outage } = useStore(connection);
   if (submissions.some(({ error }) => error)) return <Unsaved submissions={submissions} />;
+  if (outage !== null) {
+    return (
+      <Tooltip
+        tip={`${outage} What you draw or tick is kept in this browser. This page keeps trying.`}
+      >
+        <span className="badge danger" role="alert">
+          <CloudOff /> No connection
+        </span>
+      </Tooltip>
+    );
+  }
   if (quiet) return null;
   const saved = submissions.length === 0;
   return (

@@ -1,4 +1,4 @@
-import { ArrowLeft, CircleCheckBig, Copy, Hourglass } from "lucide-react";
+import { ArrowLeft, CircleCheckBig, CloudOff, Copy, Hourglass } from "lucide-react";
 import { use, type ReactNode } from "react";
 import { ImportMeter } from "../imports/Jobs";
 import { NoFrames } from "../imports/NoFrames";
@@ -100,6 +100,10 @@ export function NoSheet<Content>({ queue, halt }: { queue: Queue<Content>; halt:
         </Button>
       </Notice>
     );
+  } else if (halt?.kind === "outage") {
+    const kept = outbox.waiting.length ? " Your answers are kept in this browser." : "";
+    const text = `${halt.message}${kept} This page continues by itself.`;
+    notice = <Notice icon={CloudOff} title="Waiting for the server" text={text} />;
   } else if (halt?.kind === "error") {
     notice = <Failed text={halt.message} onRetry={() => queue.lease()} />;
   } else if (outbox.waiting.length > 0) {

@@ -1,4 +1,4 @@
-import { api, call, inProject } from "../api/client";
+import { api, call, inProject, isPassing } from "../api/client";
 import type { Completion, Person, Task } from "../api/types";
 import { Store } from "../ui/store";
 import { toast } from "../ui/Toast";
@@ -26,7 +26,7 @@ export interface QueueOptions {
 
 /** Why there is no sheet to show. */
 export interface Halt {
-  kind: "wait" | "done" | "error" | "elsewhere";
+  kind: "wait" | "done" | "outage" | "error" | "elsewhere";
   message: string;
   completion?: Completion | null;
 }
@@ -125,7 +125,7 @@ export class Queue<Content> extends Store<QueueState<Content>> {
       if (status !== "ready") halt = { kind: status, message: message ?? "", completion };
       this.receive(batch.tasks);
     } catch (error) {
-      halt = { kind: "error", message: (error as Error).message };
+      halt = { kind: isPassing(error) ? "outage" : "error", message: (error as Error).message };
     }
     this.leasing = false;
     if (!this.desk.held) return;

@@ -56,6 +56,7 @@ export function useSeenAt(sheet: Sheet<unknown>, loaded: boolean): number {
       cancelAnimationFrame(frame);
       clearTimeout(timer);
       shown.abort();
+      setSeen(undefined); // A picture that loads late has yet to be seen.
     };
   }, [sheet, loaded]);
   return seen?.sheet === sheet ? seen.at : Infinity;

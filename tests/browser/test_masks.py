@@ -195,12 +195,19 @@ def test_tracked_frames_become_answers_one_look_at_a_time(
     editor.wait()
     assert server.api.project(project_id)["answers"] == 1
 
-    tracked = editor.task
+    mended = editor.task
+    expect(page.get_by_role("button", name="Accept this frame")).to_be_visible()
+    leases = len(editor.api.all_items(f"/projects/{project_id}/tasks"))
+    editor.draw_box(10, 10, 50, 50)
+    editor.press("Shift+k")
+    wait_for(lambda: len(editor.api.all_items(f"/projects/{project_id}/tasks")) < leases)
+    page.reload()
+    editor.wait().press("x")
+    expect_toast(page, "would drop what you drew")
+
     [found] = editor.submit()["objects"]
     assert found["origin"] == "tracked"
-    assert iou(pixels(found["mask"]), ball(tracked)) > 0.85
-    dropped = editor.task
-    editor.press("Shift+k")
+    assert pixels(found["mask"])[10:50, 10:50].all()
+    assert iou(pixels(found["mask"])[50:], ball(mended)[50:]) > 0.85
     expect(strip).to_have_count(0)
-    wait_for(lambda: editor.api.call("GET", f"/tasks/{dropped['id']}")["state"] == "released")
     assert server.api.project(project_id)["answers"] == 2

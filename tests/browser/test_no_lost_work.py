@@ -123,6 +123,41 @@ def test_the_next_task_shows_without_the_server(editor, region_project):
     assert editor.task["id"] == preloaded["id"]
 
 
+def test_an_outage_is_named_and_the_work_goes_on_after_it(editor):
+    page = editor.page
+    page.route("**/events", lambda route: route.fulfill(content_type="text/event-stream"))
+    page.reload()  # Its stream now ends at once, as one does when the server stops.
+    task = draw(editor.wait())
+    page.route("**/api/**", lambda route: route.abort())
+    expect(page.get_by_role("alert")).to_contain_text("No connection")
+    editor.press("n", "c")
+    editor.click(200, 100)
+    expect_toast(page, "The click changed nothing")
+    expect(editor.objects).to_have_count(1)
+    editor.press("Enter")
+    waiting = page.get_by_text("Your answers are kept in this browser")
+    wait_for(lambda: editor.press("s") or waiting.is_visible(), "the notice")
+
+    page.unroute_all()
+
+    assert_is_the_drawing(editor.wait().answer_to(task), task)
+
+
+def test_a_picture_that_an_outage_kept_away_loads_by_itself(editor):
+    page = editor.page
+    page.route("**/events", lambda route: route.fulfill(content_type="text/event-stream"))
+    page.route(f"**{editor.task['frame']['image_url']}", lambda route: route.abort())
+    page.reload()
+    expect(page.get_by_text("This could not be loaded")).to_be_visible()
+    page.route("**/api/**", lambda route: route.abort())
+    expect(page.get_by_role("alert")).to_contain_text("No connection")
+
+    page.unroute_all()
+
+    task = draw(editor.wait())
+    assert_is_the_drawing(editor.submit(), task)
+
+
 def test_the_newer_of_two_tabs_takes_the_work_over(editor, region_project):
     task = draw(editor)
     newer = editor.visitor.label(region_project, new_tab=True)

@@ -109,6 +109,7 @@ export class Clicking extends Store<{ preview: Mask | null }> {
     if (reply instanceof Error) {
       const outcome = kind === "quick" ? "The click changed nothing." : "The mask stays rough.";
       toast(`${outcome} ${reply.message}`, "problem");
+      if (kind === "quick") this.drawing.takeBack(prompt);
       this.drawing.settle(prompt, { awaits: undefined });
     } else {
       const awaits = reply.final || kind === "final" ? undefined : "final";

@@ -65,10 +65,8 @@ export class Drawing extends Store<DrawingState> {
 
   /** Whether every object is a seed or a tracked mask, as the model offered it. */
   get holdsOnlyOffers(): boolean {
-    const isUntouched = this.get().history.done.length === 0;
     return this.objects.every(
-      ({ mask, origin, awaits }) =>
-        !awaits && (this.isSeed(mask) || (origin === "tracked" && isUntouched)),
+      ({ mask, asTracked, awaits }) => !awaits && (this.isSeed(mask) || asTracked),
     );
   }
 
@@ -142,6 +140,17 @@ export class Drawing extends Store<DrawingState> {
   settle(prompt: Prompt, reply: Partial<MarkedObject>): void {
     const change = (it: MarkedObject) => (it.prompt === prompt ? { ...it, ...reply } : it);
     this.set({ history: rewrite(this.get().history, change) });
+  }
+
+  /** Forgets a click that got no mask, unless more has been done since. */
+  takeBack(prompt: Prompt): void {
+    const { history } = this.get();
+    const step = history.done.at(-1);
+    if (step?.after?.prompt !== prompt || step.before?.prompt === prompt) return;
+    this.set({
+      history: { ...undo(history), undone: [] },
+      selected: step.before ? step.index : null,
+    });
   }
 
   /** Goes back to an earlier state, as if nothing had been pressed since. */

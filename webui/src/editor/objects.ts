@@ -20,6 +20,8 @@ export interface MarkedObject {
   readonly description: string;
   /** The server tells an unchanged seed by itself. */
   readonly origin?: AnswerObject["origin"];
+  /** Its mask is still the one that tracking gave. */
+  readonly asTracked?: boolean;
   readonly prompt?: Prompt;
   /** Which reply to the prompt the mask still lacks. */
   readonly awaits?: "quick" | "final";

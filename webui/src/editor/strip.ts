@@ -92,12 +92,13 @@ export class Strip extends Store<{ shots: Shot[]; shownId: number | null; tracki
     this.keep(shots.with(place, { ...shots[place]!, sheet, ended: true }));
   }
 
-  /** Gives back the tracked frames that are still open. */
+  /** Gives back the tracked frames that are still open, but for those that were drawn on. */
   drop(): void {
-    const task_ids = this.open().map(({ id }) => id);
+    const task_ids = this.open().flatMap((sheet) => (isDrawnOn(sheet) ? [] : sheet.id));
     // Should this fail, the leases run out by themselves.
     api.POST("/api/v1/tasks/release", { body: { task_ids } }).catch(() => null);
-    this.keep([]);
+    this.keep(this.get().shots.filter(({ sheet }) => !task_ids.includes(sheet.id)));
+    if (this.open().length) toast("The frames that you drew on stay, until you submit them.");
   }
 
   private add(fresh: Shot[]): void {
@@ -112,6 +113,10 @@ export class Strip extends Store<{ shots: Shot[]; shownId: number | null; tracki
     this.set({ shots: goesOn ? shots : [] });
     this.save();
   }
+}
+
+function isDrawnOn({ content }: EditorSheet): boolean {
+  return Boolean(content && (content.outline ?? content.objects.some((it) => !it.asTracked)));
 }
 
 /** Tracks the objects one way, and leases the frames that still show any of them. */
@@ -135,7 +140,7 @@ async function carry(from: Task, objects: MarkedObject[], frames: number): Promi
     const carried = saved.flatMap(({ label, importance, description }, index) => {
       const mask = found.get(task.frame.id)?.[index];
       if (!mask || !task.labels.includes(label)) return [];
-      return { label, importance, description, mask, origin: "tracked" as const };
+      return { label, importance, description, mask, origin: "tracked" as const, asTracked: true };
     });
     const sheet: EditorSheet = new Sheet([task]);
     sheet.content = { objects: carried, selected: 0, label: task.labels[0]!, outline: null };

@@ -99,12 +99,20 @@ def test_one_person_names_another_outlines_and_the_storyboard_learns(
     names = f"/clips/{clip['id']}/names"
     assert new_annotator().put(names, json={"names": ["cup"]}).status_code == 404
     assert namer.put(names, json={"names": [" "]}).status_code == 422
+    standing = f"/projects/{project_id}/people/{namer.call('GET', '/session')['user']['id']}"
+    api.call("PATCH", standing, {"excluded": True})
+    assert namer.call("POST", lease) == {"waiting": 0, "clip": None}
+    assert namer.put(names, json={"names": ["spam"]}).status_code == 403
+    api.call("PATCH", standing, {"excluded": False})
     namer.call("PUT", names, {"names": ["cpu", "red cup"]})
     for _ in range(2):
         named = namer.call("PUT", names, {"names": ["Red Cup", " red cup"]})
     assert named["labels"] == ["red cup"]
     progress = {"clips": 1, "named": 1, "names": ["red cup"], "frames_to_outline": 3}
     assert api.call("DELETE", f"{video}/clips") == progress
+    api.call("POST", f"{video}/clips", {"clip_s": 60})
+    rest = outliner.call("POST", lease)["clip"]
+    assert (rest["start_s"], rest["end_s"]) == (5, 10)
 
     own = {task["frame"]["id"] for task in namer.batch(project_id, 100)["tasks"]}
     assert len(own) == 7

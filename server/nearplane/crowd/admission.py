@@ -58,7 +58,7 @@ def admit(session: Session, project: Project, user: User, size: int) -> Admissio
         entry.refusal, entry.turned_away = ("done", "There is no more work for you here."), True
     elif project.paused and not entry.refusal:
         entry.refusal = ("wait", "The project is paused, since its budget is used up.")
-    if project.qualifying_frames and user.role == "annotator":
+    if _must_qualify(project, user):
         _qualify(session, project, user, size, entry)
     if entry.refusal or entry.qualifying:
         return entry
@@ -71,6 +71,17 @@ def admit(session: Session, project: Project, user: User, size: int) -> Admissio
             entry.refusal = ("wait", "What is left of the budget is out on lease.")
     entry.room = max(room, 0)
     return entry
+
+
+def is_turned_away(session: Session, project: Project, user: User) -> bool:
+    """Whether they are excluded, or have failed the qualifying round."""
+    if (standing := fetch(session, Standing, project.id, user.id)) is None:
+        return False
+    return standing.excluded or (_must_qualify(project, user) and standing.qualified is False)
+
+
+def _must_qualify(project: Project, user: User) -> bool:
+    return project.qualifying_frames > 0 and user.role == "annotator"
 
 
 def _qualify(session: Session, project: Project, user: User, size: int, entry: Admission) -> None:

@@ -2,14 +2,17 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
-from sqlalchemy import Select, delete, func, select
+from numpy.typing import NDArray
+from sqlalchemy import Select, delete, false, func, select
 from sqlalchemy.orm import Session
 
 from nearplane.accounts.tables import User
-from nearplane.errors import ConflictError
+from nearplane.crowd.admission import is_turned_away
+from nearplane.errors import ConflictError, ForbiddenError
 from nearplane.media.tables import Frame, Source
 from nearplane.projects.labels import Labels, add_labels
 from nearplane.projects.tables import Project
@@ -30,23 +33,34 @@ def add_clips(session: Session, project: Project, video: Source, new: NewClips) 
         raise ConflictError("The video is still being imported. Try again after that.")
     frames = session.execute(frames_of(video.id).with_only_columns(Frame.id, Frame.time_s)).all()
     times = np.array([time_s or 0 for _, time_s in frames])
-    end_s = float(times[-1]) + 1
-    starts = np.linspace(0, end_s, max(1, round(end_s / new.clip_s)), endpoint=False)
-    firsts = np.unique(np.searchsorted(times, starts).clip(max=len(times) - 1))
-    taken = session.execute(select(Clip.start_s, Clip.end_s).filter_by(source_id=video.id)).all()
+    ends = np.append(times[1:], times[-1] + 1)
+    is_free = np.ones(len(times), bool)
+    taken = select(Clip.start_s, Clip.end_s).filter_by(source_id=video.id)
+    for since_s, until_s in session.execute(taken):
+        is_free[(since_s <= times) & (times < until_s)] = False
     session.add_all(
         Clip(
             project_id=project.id,
             source_id=video.id,
             frame_id=frames[first][0],
             start_s=float(times[first]),
-            end_s=float(min(until_s, times[first] + _LONGEST_CLIP_S)),
+            end_s=float(min(ends[after - 1], times[first] + _LONGEST_CLIP_S)),
             speed=new.speed,
         )
-        for first, until_s in zip(firsts, [*times[firsts[1:]], end_s], strict=True)
-        if not any(since_s <= times[first] < to_s for since_s, to_s in taken)
+        for first, after in _cuts(times, ends, is_free, new.clip_s)
     )
     session.flush()
+
+
+def _cuts(
+    times: NDArray[np.float64], ends: NDArray[np.float64], is_free: NDArray[np.bool_], clip_s: float
+) -> Iterator[tuple[int, int]]:
+    """Cuts each run of free frames evenly. Gives each part's first place, and the one after it."""
+    edges = np.flatnonzero(np.diff(is_free, prepend=False, append=False))
+    for first, after in edges.reshape(-1, 2).tolist():
+        count = max(1, round((ends[after - 1] - times[first]) / clip_s))
+        starts = np.linspace(times[first], ends[after - 1], count, endpoint=False)
+        yield from pairwise(sorted({*np.searchsorted(times, starts).tolist(), after}))
 
 
 def remove_unnamed_clips(session: Session, video: Source) -> None:
@@ -66,12 +80,13 @@ def naming_progress(session: Session, video: Source) -> NamingProgress:
 
 
 def clips_waiting(session: Session, project: Project, user: User) -> int:
-    return session.scalars(_open_to(project, user).with_only_columns(func.count(Clip.id))).one()
+    clips = _open_to(session, project, user)
+    return session.scalars(clips.with_only_columns(func.count(Clip.id))).one()
 
 
 def lease_clip(session: Session, project: Project, user: User) -> ClipLease:
     """A person holds one clip at a time, so a reloaded page gets the same one."""
-    clips = _open_to(project, user).order_by(Clip.id).limit(1)
+    clips = _open_to(session, project, user).order_by(Clip.id).limit(1)
     clip = session.scalar(clips.filter_by(leased_to=user.id)) or session.scalar(clips)
     if clip is None:
         return ClipLease(waiting=0, clip=None)
@@ -91,6 +106,8 @@ def lease_clip(session: Session, project: Project, user: User) -> ClipLease:
 
 def store_names(session: Session, clip: Clip, user: User, names: Sequence[str]) -> NamesView:
     """They replace this person's earlier names. The lease may have ended: late work is work."""
+    if is_turned_away(session, session.get_one(Project, clip.project_id), user):
+        raise ForbiddenError("There is no more work for you here.")
     add_labels(session, clip.project_id, names)
     labels = Labels(session, clip.project_id)
     label_ids = list(dict.fromkeys(labels.id_of(name) for name in names))
@@ -116,7 +133,9 @@ def _naming(session: Session, clip: Clip, user: User) -> Naming:
     return naming
 
 
-def _open_to(project: Project, user: User) -> Select[Clip]:
+def _open_to(session: Session, project: Project, user: User) -> Select[Clip]:
+    if is_turned_away(session, project, user):
+        return select(Clip).where(false())
     seen = select(Naming.id).where(Naming.clip_id == Clip.id, Naming.user_id == user.id).exists()
     free = (Clip.leased_to == user.id) | (Clip.expires_at <= time.time())
     return select(Clip).where(Clip.project_id == project.id, ~Clip.is_named, free, ~seen)

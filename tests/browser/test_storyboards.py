@@ -68,7 +68,8 @@ def test_one_person_names_a_clip_and_another_is_asked_to_outline_it(admin, new_p
     page = admin.open(f"/projects/{project_id}/storyboards")
     page.get_by_role("link", name="tour.webm").click()
     page.get_by_role("button", name="Ask for names").click()
-    page.get_by_role("button", name="Make the clips").click()
+    expect(page.get_by_label("Seconds of video")).to_be_focused()
+    page.keyboard.press("Enter")
     expect(page.get_by_text("0 of 1 clip named")).to_be_visible()
 
     naming = new_person(project_id).open(f"/projects/{project_id}")

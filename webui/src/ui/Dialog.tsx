@@ -12,6 +12,16 @@ interface Props {
   children: ReactNode;
 }
 
+/** The close button comes first, where Enter would throw the form away. */
+function focusFirstField(event: Event): void {
+  const field = (event.currentTarget as Element).querySelector<HTMLElement>(
+    "input, select, textarea",
+  );
+  if (!field) return;
+  event.preventDefault();
+  field.focus();
+}
+
 /** Open for as long as it is mounted. */
 export function Dialog(props: Props) {
   const { title, description, wide, holdsInput, onClose, children } = props;
@@ -22,6 +32,7 @@ export function Dialog(props: Props) {
           <Radix.Content
             className={wide ? "card dialog wide" : "card dialog"}
             onInteractOutside={(event) => holdsInput && event.preventDefault()}
+            onOpenAutoFocus={holdsInput ? focusFirstField : undefined}
           >
             <header className="heading">
               <div>

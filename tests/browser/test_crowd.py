@@ -70,6 +70,12 @@ def test_two_invited_people_disagree_and_a_reviewer_settles_it(
     expect(review.get_by_role("note")).to_contain_text("Fixing the verdict")
     tick_and_submit(review, "1.jpg")
     expect(review.get_by_text("2 frames to review")).to_be_visible()
+    review.evaluate("() => { requestAnimationFrame = () => 0; }")  # Nothing counts as painted now.
+    with review.expect_response("**/history"):
+        review.get_by_role("button", name="Next frame").click()
+    expect(review.locator(".review-stage img")).not_to_have_js_property("naturalWidth", 0)
+    expect(review.locator(".submit")).to_have_attribute("aria-disabled", "true")
+    review.reload()
     for left in ("1 frame to review", "Nothing to review"):
         review.locator(".submit[aria-disabled=false]").click()
         expect(review.get_by_text(left)).to_be_visible()

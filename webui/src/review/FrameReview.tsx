@@ -14,7 +14,8 @@ import { colorAt } from "../ui/labels";
 import { Loaded } from "../ui/Notice";
 import { toast } from "../ui/Toast";
 import { Keys } from "../ui/Tooltip";
-import { ActiveClock, watchActivity } from "../work/clock";
+import { ActiveClock } from "../work/clock";
+import { useSeenAt } from "../work/useQueue";
 import { AnswerRow } from "./AnswerRow";
 
 const STAGE_PX = 1400;
@@ -47,18 +48,16 @@ function Desk({ history, frameId, onStep, onDecided }: Props & { history: FrameH
   const [showsAll, setShowsAll] = useState(true);
   const [pointed, setPointed] = useState<PastAnswer>();
   const [isShown, setIsShown] = useState(false);
-  const [clock] = useState(() => new ActiveClock());
+  const [look] = useState(() => ({ clock: new ActiveClock() }));
+  const isSeen = useSeenAt(look, isShown) < Infinity;
   useEffect(() => {
     // With the focus on the link that led here, Enter would follow it again.
     (document.activeElement as HTMLElement | null)?.blur();
-    const watching = new AbortController();
-    watchActivity(clock, watching.signal);
-    return () => watching.abort();
-  }, [clock]);
+  }, []);
 
   const accept = useMutation({
     mutationFn: ({ labels, objects, gold }: Pick<FrameHistory, "labels" | "objects" | "gold">) => {
-      const body = { labels, objects, gold, active_ms: clock.read(performance.now()) };
+      const body = { labels, objects, gold, active_ms: look.clock.read(performance.now()) };
       return call(api.POST("/api/v1/frames/{frame_id}/accept", { params, body }));
     },
     onSuccess: (decided) => {
@@ -75,7 +74,7 @@ function Desk({ history, frameId, onStep, onDecided }: Props & { history: FrameH
     onSuccess: () => refresh("history", frameId).then(() => toast("It is no longer gold.")),
   });
 
-  const disabled = !isShown || accept.isPending || history.labels.length === 0;
+  const disabled = !isSeen || accept.isPending || history.labels.length === 0;
   const decide = (label: string, chord: string, icon: Action["icon"], run: () => void): Action => ({
     label,
     group: "Decide",

@@ -5,9 +5,8 @@ import { useLabelInAddress, useProject } from "../projects/project";
 import { useSignedIn } from "../session/signedIn";
 import { useStore } from "../ui/store";
 import { useLifetime } from "../ui/useLifetime";
-import { watchActivity } from "./clock";
+import { watchActivity, type ActiveClock } from "./clock";
 import { Queue, type QueueOptions } from "./queue";
-import type { Sheet } from "./sheet";
 
 /** A second press this soon after a frame appears was meant for the frame before. */
 export const GLANCE_MS = 350;
@@ -41,8 +40,8 @@ export function useQueue<Content>(options: Pick<QueueOptions, "sheetSize" | "pre
  * Runs the sheet's clock from when its pictures are painted. Returns the time from which it can
  * have been seen, or Infinity until then: presses before that time must not answer it.
  */
-export function useSeenAt(sheet: Sheet<unknown>, loaded: boolean): number {
-  const [seen, setSeen] = useState<{ sheet: Sheet<unknown>; at: number }>();
+export function useSeenAt(sheet: { clock: ActiveClock }, loaded: boolean): number {
+  const [seen, setSeen] = useState<{ sheet: object; at: number }>();
   useEffect(() => {
     if (!loaded) return;
     const shown = new AbortController();

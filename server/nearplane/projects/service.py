@@ -66,7 +66,9 @@ def change_project(session: Session, project: Project, change: ProjectChange) ->
     if project.budget is not None and not project.hourly_rate:
         raise InvalidInputError("A budget in money needs an hourly rate")
     if project.adaptive_overlap and project.overlap < 2:
-        raise InvalidInputError("Adaptive overlap needs an `overlap` of 2 or more: the most to ask")
+        raise InvalidInputError(
+            "Adaptive overlap needs 2 or more people for each frame (`overlap`)"
+        )
 
 
 def project_view(session: Session, project: Project, viewer: User) -> ProjectView:

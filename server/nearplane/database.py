@@ -15,14 +15,18 @@ from sqlalchemy import (
     JSON,
     URL,
     BigInteger,
+    ColumnElement,
     Connection,
     Double,
     ForeignKey,
     MetaData,
     Select,
+    String,
+    TypeDecorator,
     bindparam,
     create_engine,
     event,
+    literal,
     select,
 )
 from sqlalchemy.orm import DeclarativeBase, Session, mapped_column
@@ -58,6 +62,24 @@ class Table(DeclarativeBase):
         dict[str, Any]: JSON(none_as_null=True),
         list[dict[str, Any]]: JSON(none_as_null=True),
     }
+
+
+class Lopsided(TypeDecorator[str]):
+    """Text of which nearly all rows have one value. Queries spell out the one that they seek.
+
+    Were it a parameter, PostgreSQL would soon keep one plan for all values, and read the whole
+    table to find the rare ones.
+    """
+
+    impl = String
+    cache_ok = True
+
+    class Comparator(TypeDecorator.Comparator[str]):
+        def operate(self, op: Any, *others: Any, **options: Any) -> ColumnElement[str]:
+            spelt = (literal(it, literal_execute=True) if type(it) is str else it for it in others)
+            return super().operate(op, *spelt, **options)
+
+    comparator_factory = Comparator
 
 
 Stored = TypeVar("Stored", bound=Table)

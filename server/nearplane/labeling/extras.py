@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from sqlalchemy import Integer, bindparam, exists, select
+from sqlalchemy import Integer, bindparam, exists, func, select
 from sqlalchemy.orm import Session
 
 from nearplane.crowd.tables import GoldFrame
@@ -11,12 +11,13 @@ from nearplane.exchange.tables import ImportedSeed
 from nearplane.labeling.tables import QueuedFrame, Task
 from nearplane.seeding.tables import SeedRecord
 
-_PROJECT = bindparam("project_id", type_=Integer)
+# Where PostgreSQL expects a match, it looks for it by reading the table from the start. So it is
+# told which project is meant, and tasks are counted.
+_PROJECT = bindparam("project_id", type_=Integer, literal_execute=True)
+_TASKS = select(func.count()).where(Task.project_id == _PROJECT)
 _EXTRAS = select(
-    exists().where(
-        Task.project_id == _PROJECT, Task.state == "open", Task.expires_at <= bindparam("now")
-    ),
-    exists().where(Task.project_id == _PROJECT, Task.state == "returned"),
+    _TASKS.where(Task.state == "open", Task.expires_at <= bindparam("now")).scalar_subquery() > 0,
+    _TASKS.where(Task.state == "returned").scalar_subquery() > 0,
     exists().where(QueuedFrame.project_id == _PROJECT),
     exists().where(GoldFrame.project_id == _PROJECT),
     exists().where(ImportedSeed.project_id == _PROJECT),

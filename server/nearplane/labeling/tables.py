@@ -3,7 +3,7 @@ from typing import Any, Literal
 from sqlalchemy import BigInteger, ForeignKey, Index, String, UniqueConstraint, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from nearplane.database import Key, Now, ProjectKey, Table
+from nearplane.database import Key, Lopsided, Now, ProjectKey, Table
 
 TaskState = Literal["open", "answered", "skipped", "released", "expired", "returned"]
 # A `review` or `mark` answer decides the verdict. A `gold` or `qualifying` one is only scored.
@@ -34,7 +34,7 @@ class Task(Table):
     frame_id: Mapped[int] = mapped_column(ForeignKey("frames.id"), index=True)
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
     label_ids: Mapped[list[int]]
-    state: Mapped[TaskState] = mapped_column(String, default="open")
+    state: Mapped[TaskState] = mapped_column(Lopsided, default="open")
     kind: Mapped[TaskKind] = mapped_column(String, default="work")
     start_objects: Mapped[list[dict[str, Any]] | None]  # To be corrected, in place of a seed.
     comment: Mapped[str | None]  # A reviewer's, on the task sent back and on the one that follows.

@@ -82,7 +82,7 @@ def one_client(bench: Bench) -> None:
         show("Batch of 1, median", record.percentile("batch", 50), "ms", under=15)
         show("Answer, median", record.percentile("answer", 50), "ms", under=10)
     show("Tasks that came with a seed", 100 * record.seeded / record.leases.total(), "%")
-    record = bench.label(1, bench.seconds / 4, batch_size=10)
+    record = bench.label(1, bench.seconds, batch_size=10)
     show("Batch of 10, median", record.percentile("batch", 50), "ms", under=15)
 
 

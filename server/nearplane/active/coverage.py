@@ -13,6 +13,7 @@ from nearplane.active.pool import Pool
 _LANDMARKS = 3000
 _MAX_LANDMARKS = 6000
 _NEIGHBOURS = 8
+_LATEST_ANSWERS = 5000  # So that a batch costs the same however many there are.
 _CHUNK = 1024
 
 
@@ -29,7 +30,7 @@ class Landmarks:
         self.directions: Floats = pool.looks(self.positions)
         self.neighbours: Ints = np.empty((0, self._k), np.int64)  # Each is among its own.
         self.likeness: Floats = np.empty((0, self._k), np.float32)
-        self._answered: Ints = self.positions
+        self._answered_ids: Ints = self.positions
         self._covered: Floats = np.empty(0, np.float32)
 
     def catch_up(self, pool: Pool) -> None:
@@ -51,14 +52,17 @@ class Landmarks:
             best = np.maximum(best, (seen @ self.directions[first:].T).max(axis=0))
         return best
 
-    def cover_of_answers(self, pool: Pool, answered: Ints) -> Floats:
+    def cover_of_answers(self, pool: Pool, answered_ids: Ints) -> Floats:
         """Answers mostly accumulate, so what they cover is kept from one batch to the next."""
-        if not np.isin(self._answered, answered).all():
-            self._answered, self._covered = answered[:0], self._covered[:0]
+        if not np.isin(self._answered_ids, answered_ids).all():
+            self._answered_ids, self._covered = answered_ids[:0], self._covered[:0]
         if (known := len(self._covered)) < len(self.positions):
-            self._covered = np.append(self._covered, self.cover(pool, self._answered, known))
-        fresh = answered[~np.isin(answered, self._answered)]
-        self._answered, self._covered = answered, np.maximum(self._covered, self.cover(pool, fresh))
+            earlier = pool.positions(self._answered_ids)
+            self._covered = np.append(self._covered, self.cover(pool, earlier, known))
+        latest = answered_ids[-_LATEST_ANSWERS:]
+        fresh = pool.known_positions(latest[~np.isin(latest, self._answered_ids)])
+        self._answered_ids = np.append(self._answered_ids, pool.frame_ids[fresh])[-_LATEST_ANSWERS:]
+        self._covered = np.maximum(self._covered, self.cover(pool, fresh))
         return self._covered
 
     def _add(self, pool: Pool, positions: Ints) -> None:
@@ -89,10 +93,14 @@ def current_landmarks(pool: Pool) -> Landmarks:
     return landmarks
 
 
-def cover_pool(pool: Pool, count: int, blocked: Flags, answered: Ints, pending: Ints) -> list[int]:
+def cover_pool(
+    pool: Pool, count: int, blocked: Flags, answered_ids: Ints, pending: Ints
+) -> list[int]:
     """Up to `count` positions that are not `blocked`, unlike the answered and pending frames."""
     landmarks = current_landmarks(pool)
-    cover = np.maximum(landmarks.cover_of_answers(pool, answered), landmarks.cover(pool, pending))
+    cover = np.maximum(
+        landmarks.cover_of_answers(pool, answered_ids), landmarks.cover(pool, pending)
+    )
     closed = blocked[landmarks.positions]
     picks = []
     for _ in range(min(count, int(np.count_nonzero(~closed)))):

@@ -114,8 +114,8 @@ class _Batch:
     def add_coverage(self) -> None:
         if not self.missing:
             return
-        answered = self.pool.known_positions(self.answered)
-        answered = answered[self._is_taken(answered)]  # One for other labels covers nothing.
+        # An answer for other labels covers nothing.
+        answered = self.answered[np.isin(self.answered, self._unavailable)]
         blocked = self._blocked(spare_reserve=True)
         for position in cover_pool(self.pool, self.missing, blocked, answered, self._pending()):
             self._add(position)

@@ -44,8 +44,15 @@ def test_frames_appended_to_a_loaded_pool_are_found_by_id(labelled, tmp_path):
 
 
 @both_units
-def test_a_pool_gives_its_raw_vectors_back(labelled):
-    raw = Pool.fit([labelled.segment]).raw_segment()
+def test_a_pool_gives_its_raw_vectors_back_also_those_appended(labelled, tmp_path):
+    first, *later = (labelled.subset(part).segment for part in np.split(np.arange(60), 3))
+    pool, places = Pool.fit([first]), np.array([59, 0, 20, 19, 40])
+    for segment in later:
+        pool.append(segment)
+    looks = pool.looks(places) + pool.frame_centre
+    assert looks == pytest.approx(labelled.segment.frame_vectors[places], abs=0.02)
+    pool.save(tmp_path)
+    raw = Pool.load(tmp_path).raw_segment()
     assert raw.row_vectors == pytest.approx(labelled.segment.row_vectors, abs=0.02)
     assert raw.frame_vectors == pytest.approx(labelled.segment.frame_vectors, abs=0.02)
 

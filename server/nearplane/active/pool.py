@@ -5,7 +5,7 @@ Appending and refitting keep positions as they are.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar, cast
 
@@ -55,6 +55,8 @@ class Pool:
     row_starts: Ints  # (frames + 1,)
     row_norms: Floats  # (rows,) each centred row's length, which gives the raw row back
     frame_vectors: Floats  # (frames, d) raw; empty when the rows are the frames
+    # Those of appended frames stay apart, so that a mapped file is not copied.
+    _later_frame_vectors: Floats | None = field(default=None, repr=False)
     _derived: dict[object, Any] = field(default_factory=dict, repr=False)
     _lasting: dict[object, Any] = field(default_factory=dict, repr=False)
 
@@ -86,8 +88,9 @@ class Pool:
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.index.save(folder / "index")
+        whole = replace(self, frame_vectors=self._all_frame_vectors())
         for name in _ARRAYS:
-            np.save(folder / f"{name}.npy", getattr(self, name))
+            np.save(folder / f"{name}.npy", getattr(whole, name))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -104,10 +107,12 @@ class Pool:
             raise InvalidInputError("The same frame is in the pool twice")
         units, norms = _normalise([segment.row_vectors], self.centre)
         self.index.add(units)
-        if not (self.rows_are_frames and segment.rows_are_frames):
-            earlier = self.raw_segment() if self.rows_are_frames else self
-            vectors = [earlier.frame_vectors, segment.frame_vectors]
-            self.frame_vectors = np.concatenate(vectors, dtype=np.float16)
+        if self.rows_are_frames and not segment.rows_are_frames:
+            self.frame_vectors = self.raw_segment().frame_vectors
+        if not self.rows_are_frames:
+            later = [] if self._later_frame_vectors is None else [self._later_frame_vectors]
+            later.append(segment.frame_vectors)
+            self._later_frame_vectors = np.concatenate(later, dtype=np.float16)
         ends = self.row_starts[-1] + run_starts(segment.row_counts)[1:]
         self.row_starts = np.concatenate([self.row_starts, ends])
         self.row_norms = np.concatenate([self.row_norms, norms])
@@ -120,7 +125,7 @@ class Pool:
         for start in range(0, len(rows), _CHUNK):
             ids = np.arange(start, min(start + _CHUNK, len(rows)))
             rows[ids] = self._units(ids) * self.row_norms[ids, None] + self.centre
-        frames = rows if self.rows_are_frames else self.frame_vectors
+        frames = rows if self.rows_are_frames else self._all_frame_vectors()
         return Segment(self.frame_ids, frames, np.diff(self.row_starts), rows)
 
     @property
@@ -177,7 +182,11 @@ class Pool:
         """The centred vectors of whole frames, which tell how alike two frames look."""
         if self.rows_are_frames:
             return self._units(positions) * self.row_norms[positions, None]
-        return self.frame_vectors[positions].astype(np.float32) - self.frame_centre
+        vectors = self.frame_vectors.take(positions, axis=0, mode="clip")
+        if self._later_frame_vectors is not None:
+            places = positions - len(self.frame_vectors)
+            vectors[places >= 0] = self._later_frame_vectors[places[places >= 0]]
+        return vectors.astype(np.float32) - self.frame_centre
 
     def predict(self, hyperplane: Hyperplane, frame_ids: Ids) -> tuple[Floats, Ints]:
         """Each frame's best score, and which of its rows has it, counted from its first."""
@@ -200,6 +209,11 @@ class Pool:
         best = best_of_runs(scores, starts)
         leading = np.flatnonzero(scores == np.repeat(best, np.diff(starts)))
         return best, leading[np.searchsorted(leading, starts[:-1])] - starts[:-1]
+
+    def _all_frame_vectors(self) -> Floats:
+        if self._later_frame_vectors is None:
+            return self.frame_vectors
+        return np.concatenate([self.frame_vectors, self._later_frame_vectors])
 
     def _row_counts(self, positions: Ints) -> Ints:
         return self.row_starts[positions + 1] - self.row_starts[positions]

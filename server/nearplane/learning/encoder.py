@@ -81,6 +81,9 @@ class Encoder:
     def encode(self, project: Project, frames: Sequence[Frame]) -> list[EncodedFrame]:
         return self._once_each(frames, self._encoded, self.backbone(project).encode)
 
+    def drop_cached_frames(self) -> None:
+        self._encoded.clear()
+
     def _once_each(
         self,
         frames: Sequence[Frame],

@@ -101,6 +101,8 @@ def judge_all(
         judgements.append(judgement := judge(encoder if encodes else None, project, changed, keep))
         described = (found.vector is not None for found in judgement.objects)
         vectors.update(compress(kinds, described))
+    if spare < _ENCODED_A_ROUND:  # With so many masks, few of these frames are read again.
+        encoder.drop_cached_frames()
     return judgements
 
 

@@ -18,7 +18,7 @@ from nearplane.vision.fields import Box, Field
 from nearplane.vision.prompts import Click, Prompt
 from nearplane.vision.sam import ZOOM_PX, Sam, View
 
-_CACHE_BYTES = 32_000_000
+_CACHE_BYTES = 16_000_000
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,12 @@
 """One pathway of the VSN: a small perceptron over each patch."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.adamw import adamw
 
 from nearplane.vision.arrays import Floats
 from nearplane.vision.frames import EncodedFrame
@@ -16,6 +18,8 @@ _FEW_ARE_IMPORTANT = -2.0  # The logit to start from.
 _STEPS = 200
 _BATCH = 512
 _LEARNING_RATE = 1e-3
+_ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0.01}
+_ADAM |= {"amsgrad": False, "maximize": False}
 
 
 class Pathway(nn.Module):
@@ -42,14 +46,19 @@ class Pathway(nn.Module):
     def learn(self, inputs: Tensor, targets: Sequence[Floats], pause: Callable[[], None]) -> None:
         """One round. `targets` holds a map for each frame in `inputs`."""
         wanted = torch.from_numpy(np.concatenate(targets))
-        optimizer = torch.optim.AdamW(self.parameters())
+        weights: list[Tensor] = list(self.parameters())
+        means, squares = ([torch.zeros_like(each) for each in weights] for _ in range(2))
+        counts = [torch.zeros(()) for _ in weights]
         for step in range(_STEPS):
-            optimizer.param_groups[0]["lr"] = _LEARNING_RATE * (1 - step / _STEPS)
             batch = torch.randint(len(inputs), (_BATCH,))
-            optimizer.zero_grad()
             logits = self.forward(inputs[batch])
-            nn.functional.binary_cross_entropy_with_logits(logits, wanted[batch]).backward()
-            optimizer.step()
+            loss = nn.functional.binary_cross_entropy_with_logits(logits, wanted[batch])
+            slopes, rate = list(torch.autograd.grad(loss, weights)), 1 - step / _STEPS
+            # The class around this function would load torch's compiler: 65 MB, and a second.
+            with torch.no_grad():
+                adamw(
+                    weights, slopes, means, squares, [], counts, lr=_LEARNING_RATE * rate, **_ADAM
+                )
             pause()
 
 

@@ -8,6 +8,7 @@ import warnings
 from importlib import import_module
 from pathlib import Path
 
+import onnx
 import torch
 import transformers
 from torch import Tensor, nn
@@ -39,10 +40,24 @@ def write_int8_onnx(graph: Graph, file: Path) -> None:
             opset_version=20,
             dynamo=False,  # The newer exporter needs another package.
         )
+        _name_shared_weights(file)
         quant_pre_process(file, file, skip_optimization=True, skip_symbolic_shape=True)
         # Without VNNI, x86 adds pairs of products in 16 bits, which 8-bit weights can saturate.
         # `reduce_range` keeps weights within 64, and 2 * 255 * 64 fits.
         quantize_dynamic(file, file, ["MatMul"], per_channel=True, reduce_range=True)
+
+
+def _name_shared_weights(file: Path) -> None:
+    """A weight that is used again is exported behind an Identity, which is never quantised."""
+    model = onnx.load(file)
+    weights, nodes = {each.name for each in model.graph.initializer}, model.graph.node
+    aliases = {}
+    for node in [it for it in nodes if it.op_type == "Identity" and it.input[0] in weights]:
+        aliases[node.output[0]] = node.input[0]
+        nodes.remove(node)
+    for node in nodes:
+        node.input[:] = [aliases.get(name, name) for name in node.input]
+    onnx.save(model, file)
 
 
 if __name__ == "__main__":

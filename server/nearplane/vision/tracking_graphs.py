@@ -58,6 +58,17 @@ class Starter(_Remembering):
         return self._remember(cells, found, is_given=True)
 
 
+class _Angles(nn.Module):
+    """As buffers they are exported once, and not for each use."""
+
+    def __init__(self, cosines: Tensor, sines: Tensor) -> None:
+        super().__init__()
+        self.cosines, self.sines = nn.Buffer(cosines), nn.Buffer(sines)
+
+    def forward(self, *_: Tensor) -> tuple[Tensor, Tensor]:
+        return self.cosines, self.sines
+
+
 class Follower(_Remembering):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
@@ -65,6 +76,10 @@ class Follower(_Remembering):
         self.cell_places, self.memory_places = (
             nn.Buffer(_in_a_line(part.position_encoding(shape, "cpu", torch.float32)))
             for part in (sam.vision_encoder.neck, sam.memory_encoder)
+        )
+        attention = sam.memory_attention
+        attention.rotary_emb = _Angles(
+            *attention.rotary_emb(self.cell_places, attention.position_ids)
         )
         remembered = {
             "memories": torch.zeros(2, _CELLS**2, sam.mem_dim),

@@ -1,8 +1,13 @@
 import threading
 
-from sqlalchemy import URL, text
+from sqlalchemy import URL, insert, text
 
 from nearplane.database import Database
+from nearplane.labeling.extras import extras_of
+from nearplane.labeling.tables import Task
+from nearplane.settings import Settings
+from nearplane.store import open_store
+from tests.support.postgres import database_url
 
 
 def test_a_second_process_is_not_starved_by_one_that_writes_without_pause(tmp_path):
@@ -35,3 +40,21 @@ def test_a_second_process_is_not_starved_by_one_that_writes_without_pause(tmp_pa
     for writer in writers:
         writer.join()
     assert sorted(overtaken)[2] <= 2
+
+
+def test_postgresql_keeps_no_plan_that_reads_every_task(tmp_path):
+    with database_url("postgresql") as url:
+        store = open_store(Settings(data=tmp_path, database_url=url))
+        with store.database.write() as session:
+            session.execute(text("SET LOCAL session_replication_role = replica"))  # Skips the keys.
+            same = {"project_id": 1, "frame_id": 1, "label_ids": [1], "model_version": 0}
+            states = ["answered"] * 5000 + ["open"] * 20
+            tasks = [{"state": state, "user_id": n} for n, state in enumerate(states)]
+            session.execute(insert(Task).values(**same, expires_at=1e10), tasks)
+            session.execute(text("ANALYZE tasks"))
+        scans = text("SELECT seq_scan FROM pg_stat_xact_user_tables WHERE relname = 'tasks'")
+        with store.database.read() as session:
+            before = session.scalar(scans)
+            assert not any(any(extras_of(session, 1)) for _ in range(30))
+            assert session.scalar(scans) == before
+        store.database.engine.dispose()

@@ -75,7 +75,7 @@ class Lopsided(TypeDecorator[str]):
     cache_ok = True
 
     class Comparator(TypeDecorator.Comparator[str]):
-        def operate(self, op: Any, *others: Any, **options: Any) -> ColumnElement[str]:
+        def operate(self, op: Any, *others: Any, **options: Any) -> ColumnElement[Any]:
             spelt = (literal(it, literal_execute=True) if type(it) is str else it for it in others)
             return super().operate(op, *spelt, **options)
 

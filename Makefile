@@ -1,10 +1,10 @@
-# `make run` and `make test` do all their own set-up. They need Python 3.11+, git and make.
+# `make run` and `make test` do all their own set-up. They need Python 3.14, Node.js 26, git and make.
 
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 MEDIA ?=
 ARGS ?=
-# A package index that has PyTorch's CPU builds, for Linux machines whose default index lacks them.
+# An index of PyTorch's CPU builds. On Linux the default build brings gigabytes of CUDA.
 TORCH_INDEX ?=
 
 BIN := $(abspath $(VENV))/bin
@@ -12,11 +12,11 @@ INSTALLED := $(VENV)/.installed
 NODE_MODULES := webui/node_modules/.package-lock.json
 UI := server/nearplane/static/index.html
 UI_SOURCES := $(shell find webui -name node_modules -prune -o -type f ! -name openapi.json -print)
-NPM := "$(BIN)/python" hatch_build.py
+NPM := npm --prefix webui
 
 .PHONY: run test lint ui client browser
 
-run: $(UI)
+run: $(INSTALLED) $(UI)
 	"$(BIN)/nearplane" serve $(if $(MEDIA),"$(patsubst ~/%,$(HOME)/%,$(MEDIA))",--sample) $(ARGS)
 
 test: lint $(UI) browser
@@ -47,18 +47,17 @@ browser: $(INSTALLED)
 	command -v chromium || "$(BIN)/playwright" install chromium || \
 		{ [ "$$(id -u)" = 0 ] && apt-get update && apt-get install -y chromium; }
 
-$(INSTALLED): pyproject.toml
-	"$(PYTHON)" -c "import sys; sys.exit('Python 3.11 or newer is needed' if sys.version_info < (3, 11) else 0)"
-	test -x "$(BIN)/pip" || "$(PYTHON)" -m venv "$(VENV)"
-# On Linux a plain install of torch brings gigabytes of CUDA, which only an NVIDIA GPU can use.
-	[ "$$(uname)" != Linux ] || nvidia-smi >/dev/null 2>&1 || \
-		"$(BIN)/pip" install --quiet "torch==2.13.0+cpu" $(if $(TORCH_INDEX),--extra-index-url "$(TORCH_INDEX)") || \
-		echo "No CPU build of PyTorch was found, so the larger default build follows."
+$(INSTALLED): pyproject.toml .python-version
+	@command -v "$(PYTHON)" >/dev/null || \
+		{ echo "$(PYTHON) is not on the path. Install it, or name it with PYTHON=..."; exit 1; }
+# An environment that another Python made is replaced.
+	[ "$$("$(BIN)/python" -V 2>&1)" = "$$("$(PYTHON)" -V)" ] || "$(PYTHON)" -m venv --clear "$(VENV)"
+	$(if $(TORCH_INDEX),"$(BIN)/pip" install --quiet --upgrade torch --index-url "$(TORCH_INDEX)")
 	"$(BIN)/pip" install --quiet --editable ".[dev]"
 	touch "$@"
 
-$(NODE_MODULES): webui/package-lock.json | $(INSTALLED)
+$(NODE_MODULES): webui/package-lock.json
 	$(NPM) ci --no-audit --no-fund
 
-$(UI): $(INSTALLED) $(NODE_MODULES) $(UI_SOURCES)
+$(UI): $(NODE_MODULES) $(UI_SOURCES)
 	$(NPM) run build

@@ -142,7 +142,7 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=128)
     parser.add_argument("--enlarge", type=float, metavar="MEGAPIXELS")
     parser.add_argument("--px", type=int, default=BackboneSettings().frame_px)
-    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--threads", type=int, default=os.process_cpu_count())
     options = parser.parse_args()
 
     found = [file.path for file in find_media(options.pictures) if file.kind == "image"]

@@ -12,7 +12,6 @@ import time
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_info
@@ -23,8 +22,6 @@ from benchmarks.index_baselines import Query
 from benchmarks.index_pools import BATCH, Array, Plane, Selector
 from benchmarks.index_timing import Stopwatch, Timing, Workload
 from nearplane_hashing import HyperplaneIndex
-
-Result = TypeVar("Result")
 
 QUALITY = 0.9
 LABELS = 10
@@ -180,7 +177,7 @@ class Benchmark:
             )
 
 
-def timed(name: str, work: Callable[[], Result]) -> Result:
+def timed[Result](name: str, work: Callable[[], Result]) -> Result:
     start = time.perf_counter()
     result = work()
     print(f"{name}: {time.perf_counter() - start:.3f} s", flush=True)

@@ -54,7 +54,7 @@ class Video:
 
 
 def new_summariser() -> Summariser:
-    threads = os.cpu_count() or 1
+    threads = os.process_cpu_count() or 1
     return Summariser(Backbone(BackboneSettings(), threads), threads, lambda *_: None)
 
 

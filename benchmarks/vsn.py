@@ -136,7 +136,7 @@ def from_scratch(vsn: Vsn, lessons: Sequence[Lesson], rounds: int) -> TaughtVsn:
 
 def cameras(examples: Sequence[Example]) -> None:
     """Other cameras, simulated by mirroring and cropping a third of the frames."""
-    backbone = Backbone(BackboneSettings(), os.cpu_count() or 1)
+    backbone = Backbone(BackboneSettings(), os.process_cpu_count() or 1)
     print(HEADER)
     for name, change in CAMERAS.items():
         seen = [replace(e, mask=np.asarray(change(Image.fromarray(e.mask)))) for e in examples[::3]]
@@ -180,7 +180,7 @@ def sample_as_a_project_does(items: Sequence) -> list:
 
 
 def encode(examples: Sequence[Example]) -> Encoded:
-    backbone = Backbone(BackboneSettings(), os.cpu_count() or 1)
+    backbone = Backbone(BackboneSettings(), os.process_cpu_count() or 1)
     frames = backbone.encode([open_upright(example.image) for example in examples])
     return dict(zip(examples, frames, strict=True))
 

@@ -20,7 +20,7 @@ class Codes(NamedTuple):
     fine: Array  # the same shape
     steps: Array  # (rows,) float32
 
-    def with_room(self, rows: int) -> "Codes":
+    def with_room(self, rows: int) -> Codes:
         return Codes(*(with_room(array, rows) for array in self))
 
 

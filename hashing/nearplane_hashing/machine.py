@@ -7,14 +7,12 @@ import zlib
 from collections.abc import Callable
 from importlib.resources import files
 from itertools import product
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, register_jitable
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 LANES = 32  # 16-bit words in a cache line
 NIBBLES = 4  # in a word
@@ -28,7 +26,7 @@ _SOURCE_DIGEST = zlib.crc32(b"".join(sorted(file.read_bytes() for file in _MODUL
 _OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, and keep the result on disk for the next process."""
     # Numba notices a change only in a function's own file, not in what it calls. It names its
     # cache after the function, so a digest of the whole package there keeps upgrades safe.
@@ -39,12 +37,12 @@ def compiled(function: Function) -> Function:
         return cast(Function, numba.njit(function, nogil=True, **_OPTIONS))
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """For a function that only compiled code calls. It compiles in less time."""
     return register_jitable(**_OPTIONS)(function)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper for inner loops. It may not allocate, and so is spared atomic reference counts."""
     return register_jitable(**_OPTIONS, _nrt=False, forceinline=True)(function)
 

@@ -23,7 +23,7 @@ class Pages(NamedTuple):
         pages = self.order[self.starts[bucket] : self.starts[bucket + 1]]
         return self.ids[pages].ravel()[: self.counts[bucket]].astype(np.int64)
 
-    def refilled(self, emptied: Ids, buckets: Ids, ids: Ids, total: int) -> tuple["Pages", Ids]:
+    def refilled(self, emptied: Ids, buckets: Ids, ids: Ids, total: int) -> tuple[Pages, Ids]:
         """Empty some buckets, then put each id in its bucket, of `total` in all.
 
         Returns the new pages and each id's slot. Freed pages are used again first, so no fewer

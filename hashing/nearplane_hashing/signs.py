@@ -25,7 +25,7 @@ class SignTree(NamedTuple):
     def buckets(self) -> int:
         return 1 + 3 * (len(self.links) // 4)
 
-    def split(self, bucket: int, pair: Array) -> tuple["SignTree", list[int]]:
+    def split(self, bucket: int, pair: Array) -> tuple[SignTree, list[int]]:
         """Divide a bucket by a new pair. Returns the tree, and the bucket of each code."""
         number = len(self.links) // 4
         pairs = with_room(self.pairs, number + 1)
@@ -49,14 +49,14 @@ def fit_pair(sample: Array, rng: np.random.Generator) -> Array:
     centred /= np.abs(centred).max() or 1
     axes = rng.standard_normal((len(mean), 2), np.float32)
     for _ in range(POWER_ROUNDS):
-        axes = np.linalg.qr(centred.T @ (centred @ axes)).Q
+        axes = np.linalg.qr(centred.T @ (centred @ axes)).Q.astype(np.float32)
     # With one dimension there is no second axis, and v is zero.
     axes = np.pad(axes, ((0, 0), (0, 2 - axes.shape[1])))
     flat = centred @ axes
     turn = np.eye(2, dtype=np.float32)
     for _ in range(ROTATION_ROUNDS):
         left, _, right = np.linalg.svd(flat.T @ np.sign(flat @ turn))
-        turn = left @ right
+        turn = (left @ right).astype(np.float32)
     axes = axes @ turn
     return np.column_stack([axes.T, mean @ axes])
 

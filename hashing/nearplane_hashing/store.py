@@ -19,7 +19,7 @@ class Store(NamedTuple):
     built: Array  # (n, d), read-only, often a memory map
     added: Array  # (room, d): the ids after those
 
-    def with_rows(self, size: int, vectors: Array) -> "Store":
+    def with_rows(self, size: int, vectors: Array) -> Store:
         """The store with `vectors` written after its first `size` rows."""
         start = size - len(self.built)
         added = with_room(self.added, start + len(vectors))

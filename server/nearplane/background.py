@@ -5,13 +5,11 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
 from nearplane.errors import NearplaneError
 from nearplane.outages import log_outage, outage_of
 
 Chore = Callable[[], None]
-Result = TypeVar("Result")
 
 _log = logging.getLogger(__name__)
 _RETRY_AFTER_S = 2
@@ -44,7 +42,7 @@ def report(error: Exception, doing: str) -> str:
     return f"{type(error).__name__}: {error}"[:1000]
 
 
-def outlast_outages(
+def outlast_outages[Result](
     work: Callable[[], Result], on_outage: Callable[[str], None] = lambda _cause: None
 ) -> Result:
     """Tries again for as long as the database, the storage or the disk is the trouble."""

@@ -349,7 +349,7 @@ def simulate(
     )
 
 
-def _settings(**options: Any) -> "Settings":
+def _settings(**options: Any) -> Settings:
     from nearplane.settings import read_settings
 
     return read_settings(**{name: value for name, value in options.items() if value is not None})

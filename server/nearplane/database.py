@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, partial
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar
 
 from sqlalchemy import (
     JSON,
@@ -82,10 +82,9 @@ class Lopsided(TypeDecorator[str]):
     comparator_factory = Comparator
 
 
-Stored = TypeVar("Stored", bound=Table)
-
-
-def fetch(session: Session, table: type[Stored], *key: int, lock: bool = False) -> Stored | None:
+def fetch[Stored: Table](
+    session: Session, table: type[Stored], *key: int, lock: bool = False
+) -> Stored | None:
     """The row with this primary key. `Session.get` takes twice as long, to build its statement."""
     arguments = {f"key_{place}": value for place, value in enumerate(key)}
     row: Stored | None = session.scalar(_by_key(table, lock), arguments)

@@ -1,6 +1,5 @@
 """The operator's settings. Each is also an environment variable, prefixed `NEARPLANE_`."""
 
-import os
 import re
 from ipaddress import ip_network
 from pathlib import Path
@@ -10,7 +9,7 @@ from pydantic import Field, IPvAnyNetwork, SecretStr, field_serializer, field_va
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from nearplane.errors import InvalidInputError
-from nearplane.vision.settings import BackboneSettings
+from nearplane.vision.settings import BackboneSettings, default_threads
 
 MAX_VIDEO_FPS = 240
 MAX_LEASE_S = 7 * 24 * 3600
@@ -49,7 +48,7 @@ class Settings(BaseSettings):
     segmenter: str = "facebook/sam2.1-hiera-tiny"
     models: Path | None = None
     worker_timeout_s: float = Field(30, ge=1)
-    worker_threads: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), gt=0)
+    worker_threads: int = Field(default_factory=default_threads, gt=0)
 
     @property
     def is_on_sqlite(self) -> bool:

@@ -133,7 +133,7 @@ def _parsed(given: str) -> URL:
     """The errors quote none of it, since a mistake may put the password anywhere."""
     try:
         url = make_url(given)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         url = None
     if url is None or url.get_backend_name() not in ("postgresql", "postgres", "sqlite"):
         raise InvalidInputError(

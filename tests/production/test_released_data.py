@@ -20,7 +20,7 @@ def holds(reply, expected):
     if isinstance(expected, dict):
         return all(key in reply and holds(reply[key], value) for key, value in expected.items())
     if isinstance(expected, list):
-        return len(reply) == len(expected) and all(map(holds, reply, expected))
+        return len(reply) == len(expected) and all(map(holds, reply, expected, strict=True))
     return reply == (pytest.approx(expected, abs=1e-3) if isinstance(expected, float) else expected)
 
 

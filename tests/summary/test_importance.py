@@ -22,7 +22,7 @@ from tests.support.media import counting_video
 
 @pytest.fixture(scope="module")
 def encode():
-    backbone = Backbone(BackboneSettings(region_px=224), threads=os.cpu_count())
+    backbone = Backbone(BackboneSettings(region_px=224), threads=os.process_cpu_count())
     return lambda picture: backbone.encode([picture])[0]
 
 

@@ -12,7 +12,7 @@ from nearplane.vision.vsn import fit_vsn
 
 @pytest.fixture(scope="session")
 def backbone():
-    return Backbone(BackboneSettings(region_px=224), threads=os.cpu_count())
+    return Backbone(BackboneSettings(region_px=224), threads=os.process_cpu_count())
 
 
 @pytest.fixture(scope="session")

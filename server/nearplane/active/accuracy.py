@@ -142,7 +142,7 @@ def _summarise(figures: dict[int, _Figures]) -> list[Accuracy]:
 def _estimates(points: Floats, lows: Floats, highs: Floats) -> list[Estimate]:
     low = np.minimum(np.quantile(lows, 0.05, axis=1), points)
     high = np.maximum(np.quantile(highs, 0.95, axis=1), points)
-    return list(map(Estimate, points.tolist(), low.tolist(), high.tolist()))
+    return list(map(Estimate, points.tolist(), low.tolist(), high.tolist(), strict=True))
 
 
 def _what_is_missing(kind: str, answers: int, positives: int) -> str:

@@ -30,7 +30,7 @@ class Seen:
     pending: Ints  # The model has yet to learn from these, so their near-duplicates are barred.
     learnt: Ints
 
-    def with_pending(self, positions: Ints) -> "Seen":
+    def with_pending(self, positions: Ints) -> Seen:
         return replace(self, pending=np.concatenate([self.pending, positions]))
 
 

@@ -58,6 +58,6 @@ class Model:
     def from_bytes(cls, data: bytes) -> Self:
         with np.load(io.BytesIO(data)) as stored:
             numbers = [stored[name].tolist() for name in _COLUMNS if name != "w"]
-            planes = map(Hyperplane, stored["w"], *numbers)
+            planes = map(Hyperplane, stored["w"], *numbers, strict=True)
             by_label = dict(zip(stored["label_ids"].tolist(), planes, strict=True))
             return cls(by_label, stored["centre"], stored["trained_frames"], stored["held_out"])

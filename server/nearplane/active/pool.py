@@ -7,7 +7,7 @@ Appending and refitting keep positions as they are.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar, cast
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 
@@ -29,7 +29,6 @@ from nearplane.errors import InvalidInputError, NotFoundError
 from nearplane_hashing import HyperplaneIndex
 
 Hashing = Literal["fitted", "textbook"]
-Derived = TypeVar("Derived")
 
 _CHUNK = 16_384
 _ARRAYS = (
@@ -136,7 +135,7 @@ class Pool:
     def rows_are_frames(self) -> bool:
         return not len(self.frame_vectors)
 
-    def derived(self, make: Callable[["Pool"], Derived], lasting: bool = False) -> Derived:
+    def derived[Derived](self, make: Callable[[Pool], Derived], lasting: bool = False) -> Derived:
         """`make(self)`, kept until the pool grows or, if `lasting`, for the whole generation."""
         kept = self._lasting if lasting else self._derived
         if make not in kept:

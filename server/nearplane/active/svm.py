@@ -42,7 +42,7 @@ class Problem:
         factors = (total / 2 / np.where(targets > 0, positive, negative)) ** balance
         # Most of the pool is negative when most answers are, so its centre is one more negative.
         # That keeps the first models from calling half the pool positive.
-        return cls(rows, targets * factors, _CENTRE_WEIGHT * (negative / total) ** 2)
+        return cls(rows, targets * factors, _CENTRE_WEIGHT * float(negative / total) ** 2)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,17 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import islice
+from itertools import batched
 from pathlib import Path
-from typing import TypeVar
 
 from sqlalchemy import URL, BigInteger, Column, MetaData, String, Table
 
 from nearplane.database import Database
 from nearplane.store import migrate
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 DATABASE = "backup.sqlite"  # It is put in place last, so a backup that has it is whole.
 FILES = Table("backup_files", MetaData(), Column("key", String), Column("size", BigInteger))
@@ -31,9 +27,10 @@ def scratch_database(file: Path) -> Iterator[Database]:
         database.engine.dispose()
 
 
-def each_at_once(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def each_at_once[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
     """Small files wait mostly for the disk or the network."""
-    remaining = iter(items)
     with ThreadPoolExecutor(_THREADS) as threads:
-        while some := list(islice(remaining, 1000)):
+        for some in batched(items, 1000, strict=False):
             yield from threads.map(work, some)

@@ -7,14 +7,12 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx
 
 from nearplane.errors import InvalidInputError, NearplaneError
 from nearplane.whole_files import written_whole
-
-Result = TypeVar("Result")
 
 _PASSING_STATUSES = {408, 429, 502, 503, 504}
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.25, 5
@@ -72,7 +70,9 @@ class Connection:
 
         return self.send(self.http.build_request("GET", path, params=_given(query)), save)
 
-    def send(self, request: httpx.Request, read: Callable[[httpx.Response], Result]) -> Result:
+    def send[Result](
+        self, request: httpx.Request, read: Callable[[httpx.Response], Result]
+    ) -> Result:
         """`read` takes the reply's body, and is called again if that breaks off."""
         if request.method == "POST":
             request.headers["Idempotency-Key"] = uuid.uuid4().hex

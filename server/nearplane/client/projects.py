@@ -52,15 +52,15 @@ class Client:
 
     def create_project(
         self, name: str, labels: Sequence[str] = (), unit: Unit = "region"
-    ) -> "Project":
+    ) -> Project:
         names = [labels] if isinstance(labels, str) else list(labels)
         body = {"name": name, "labels": names, "unit": unit}
         return Project(self._connection, self.call("POST", "/projects", body))
 
-    def projects(self) -> list["Project"]:
+    def projects(self) -> list[Project]:
         return [Project(self._connection, each) for each in self._connection.items("/projects")]
 
-    def project(self, id_or_name: int | str) -> "Project":
+    def project(self, id_or_name: int | str) -> Project:
         if not isinstance(id_or_name, str):
             return Project(self._connection, self.call("GET", f"/projects/{id_or_name}"))
         for project in self.projects():

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -86,7 +86,7 @@ def _refuse_overwrite(out: Path | None, inputs: Sequence[Path]) -> None:
         raise InvalidInputError(f"{out} is one of the inputs: choose another --out")
 
 
-def _backbone(model: PortableModel, settings: Settings) -> "Backbone":
+def _backbone(model: PortableModel, settings: Settings) -> Backbone:
     from nearplane.vision.backbone import Backbone  # It imports torch.
     from nearplane.vision.weights import weights_digest
 
@@ -130,10 +130,10 @@ def _pictures(model: PortableModel, file: MediaFile, fps: float) -> Iterator[_Pi
 
 
 def _predictions(
-    model: PortableModel, backbone: "Backbone", pictures: Iterator[_Picture]
+    model: PortableModel, backbone: Backbone, pictures: Iterator[_Picture]
 ) -> Iterator[PicturePrediction]:
     rows: Rows | None = None
-    while chunk := list(islice(pictures, _TOGETHER)):
+    for chunk in batched(pictures, _TOGETHER, strict=False):
         copies = [(picture.jpeg, picture.vsn_id) for picture in chunk if picture.jpeg]
         described = iter(describe_copies(backbone, copies, model.vsns))
         for picture in chunk:

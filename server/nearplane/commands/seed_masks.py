@@ -21,7 +21,7 @@ from nearplane.settings import Settings
 from nearplane.vision.arrays import Size, resize_map
 from nearplane.vision.backbone import Backbone
 from nearplane.vision.frames import EncodedFrame
-from nearplane.vision.settings import BackboneSettings
+from nearplane.vision.settings import BackboneSettings, default_threads
 from nearplane.vision.vsn import fit_vsn
 
 _TRAINING_FRAMES = 512
@@ -36,7 +36,7 @@ def run(path: Path, out: Path, train: Path | None) -> None:
     targets = {file: out / name for file, name in zip(images, _map_names(images), strict=True)}
     _refuse_overwrites(list(targets.values()), inputs)
     _make_folder(out, scanned=[path, train or path])
-    threads = min(os.cpu_count() or 1, 8)
+    threads = default_threads()
     backbone = Backbone(BackboneSettings(model=Settings().backbone), threads)
     sample: dict[MediaFile, tuple[EncodedFrame, Size]] = {}
     failed: set[MediaFile] = set()

@@ -45,17 +45,17 @@ class Opinion:
     def about(self, label_ids: frozenset[int]) -> list[Found]:
         return [found for found in self.objects if found["label_id"] in label_ids]
 
-    def only(self, label_ids: frozenset[int]) -> "Opinion":
+    def only(self, label_ids: frozenset[int]) -> Opinion:
         if self.label_ids <= label_ids:
             return self
         return Opinion(self.person, self.label_ids & label_ids, self.about(label_ids))
 
-    def then(self, newer: "Opinion") -> "Opinion":
+    def then(self, newer: Opinion) -> Opinion:
         """For each label, the newer one stands."""
         kept = self.about(self.label_ids - newer.label_ids)
         return Opinion(newer.person, self.label_ids | newer.label_ids, kept + newer.objects)
 
-    def agreement(self, other: "Opinion") -> float | None:
+    def agreement(self, other: Opinion) -> float | None:
         """On the labels that both were asked about. None if there are none."""
         if self.ticks is not None and other.ticks is not None and self.label_ids == other.label_ids:
             either = len(self.ticks | other.ticks)  # Most answers are of this quick kind.

@@ -1,17 +1,15 @@
 """Merges votes by each voter's estimated reliability."""
 
 from collections.abc import Hashable, Iterable
-from typing import TypeVar
 
 import numpy as np
 
 from nearplane.crowd.confusion import Poll, starts_of
 
-Item = TypeVar("Item", bound=Hashable)
-Label = TypeVar("Label", bound=Hashable)
 
-
-def merge_votes(votes: Iterable[tuple[Item, Hashable, Label]]) -> dict[Item, Label]:
+def merge_votes[Item: Hashable, Label: Hashable](
+    votes: Iterable[tuple[Item, Hashable, Label]],
+) -> dict[Item, Label]:
     """The most probable label of each item, from `(item, worker, label)` triples.
 
     An item always gets a label that someone gave it. A worker's last vote on an item stands.

@@ -75,7 +75,7 @@ def open_png(content: bytes, largest: Size) -> Image.Image:
         if image.width * image.height > (largest.width + 1) * (largest.height + 1):
             raise size_mismatch(Size(*image.size), largest)
         image.load()
-    except (OSError, SyntaxError, Image.DecompressionBombError):
+    except OSError, SyntaxError, Image.DecompressionBombError:
         raise InvalidInputError("The mask is not a whole PNG file") from None
     return image
 

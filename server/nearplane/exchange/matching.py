@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -16,7 +16,6 @@ from nearplane.media.discovery import media_kind
 from nearplane.media.tables import Frame, Source
 from nearplane.names import name_key
 
-Item = TypeVar("Item")
 Parts = tuple[str, ...]
 Rank = tuple[int, ...]  # The lower, the surer.
 
@@ -34,7 +33,7 @@ class Target(NamedTuple):
     described: bool
 
 
-class _Endings(Generic[Item]):
+class _Endings[Item]:
     """Names by each of their endings. Two of a kind are enough to show that one is ambiguous."""
 
     def __init__(self, items: Iterable[tuple[Parts, Item]]) -> None:
@@ -58,7 +57,7 @@ class _Endings(Generic[Item]):
         return [], 0
 
 
-class Names(Generic[Item]):
+class Names[Item]:
     def __init__(self, items: Mapping[str, Item]) -> None:
         self._items = items
 

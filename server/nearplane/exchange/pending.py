@@ -7,7 +7,7 @@ then on they are stored part by part, by whoever began it or else by the worker.
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import groupby, islice
+from itertools import batched, groupby
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -49,7 +49,7 @@ def set_aside(
         session.add(record)
     try:
         parts = ({"position": n, "rows": rows} for n, rows in enumerate(_packed(drafts)))
-        while some := list(islice(parts, _PARTS_SET_ASIDE_TOGETHER)):
+        for some in batched(parts, _PARTS_SET_ASIDE_TOGETHER, strict=False):
             with store.database.write() as session:
                 lock_project(session, project_id)
                 session.connection().execute(insert(PendingPart).values(import_id=record.id), some)

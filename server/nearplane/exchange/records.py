@@ -61,7 +61,7 @@ def number_in(value: Any) -> float | None:
     """However it is spelled: 2, "2" or "2.0"."""
     try:
         return float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
 
 

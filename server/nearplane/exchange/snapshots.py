@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 from sqlalchemy import delete, select
@@ -81,7 +81,7 @@ def _require_free(session: Session, project_id: int, name: str) -> None:
 
 def _packed(kind: PartKind, rows: Iterator[Any]) -> tuple[int, list[SnapshotPart]]:
     count, parts = 0, list[SnapshotPart]()
-    while chunk := list(islice(rows, _ROWS_PER_PART)):
+    for chunk in batched(rows, _ROWS_PER_PART, strict=False):
         packed = zlib.compress(json.dumps(chunk).encode(), 1)
         parts.append(SnapshotPart(kind=kind, position=len(parts), rows=packed))
         count += len(chunk)

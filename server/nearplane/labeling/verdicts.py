@@ -63,7 +63,7 @@ class Testimony:
     review: Opinion | None = None
 
     @classmethod
-    def of(cls, answers: Iterable[Any], label_ids: frozenset[int]) -> "Testimony":
+    def of(cls, answers: Iterable[Any], label_ids: frozenset[int]) -> Testimony:
         testimony = cls()
         for _, person, kind, revision, asked, objects, *_ in answers:
             said = Opinion(person, frozenset(asked), objects).only(label_ids)

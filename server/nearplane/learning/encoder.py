@@ -1,7 +1,7 @@
 """Runs a project's backbone on its frames."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 from cachetools import LRUCache
@@ -20,7 +20,6 @@ from nearplane.vision.settings import BackboneSettings
 if TYPE_CHECKING:
     from nearplane.vision.backbone import Backbone
 
-Description = TypeVar("Description")
 Look = tuple[int, int]  # A source, and the first of its frames that look the same.
 
 _CACHE_BYTES = 125_000_000  # Room for the frames that a first VSN trains on, and then describes.
@@ -38,7 +37,7 @@ class Encoder:
             _CACHE_BYTES, getsizeof=lambda encoded: encoded.nbytes
         )
 
-    def backbone(self, project: Project) -> "Backbone":
+    def backbone(self, project: Project) -> Backbone:
         # torch takes seconds to import, and retraining a frame project never needs it.
         from nearplane.vision.backbone import Backbone
         from nearplane.vision.weights import weights_digest
@@ -84,7 +83,7 @@ class Encoder:
     def drop_cached_frames(self) -> None:
         self._encoded.clear()
 
-    def _once_each(
+    def _once_each[Description](
         self,
         frames: Sequence[Frame],
         cache: LRUCache[Look, Description],

@@ -3,7 +3,6 @@
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from sqlalchemy import select, union_all
 from sqlalchemy.orm import Session
@@ -14,8 +13,6 @@ from nearplane.learning.tables import Generation, SegmentFile
 from nearplane.outages import OutageError
 from nearplane.storage.files import remove
 from nearplane.store import Store
-
-Loaded = TypeVar("Loaded")
 
 _DAMAGE = (FileNotFoundError, EOFError, ValueError, KeyError, zipfile.BadZipFile)
 
@@ -42,7 +39,7 @@ def names_in_use(session: Session) -> set[str]:
     return set(session.scalars(union_all(select(Generation.folder), select(SegmentFile.file))))
 
 
-def _load(
+def _load[Loaded](
     store: Store, path: Path, fetch: Callable[[Path], Path], load: Callable[[Path], Loaded]
 ) -> Loaded:
     # With S3 the damage may be in this machine's copy alone.

@@ -3,7 +3,7 @@
 import contextlib
 import stat
 from collections.abc import Iterator
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 
 from sqlalchemy import func, select, update
@@ -25,11 +25,11 @@ def scan(store: Store, job: ImportJob) -> None:
     """Safe to repeat: a file that has a row gets no second one."""
     found = (source for root in job.paths for source in _found_sources(store, job, Path(root)))
     files = known = 0
-    while chunk := list(islice(found, _CHUNK)):
+    for chunk in batched(found, _CHUNK, strict=False):
         with store.database.write() as session:
             lock_project(session, job.project_id)
             files += len(chunk)
-            known += record_found(session, job, chunk)
+            known += record_found(session, job, list(chunk))
             session.execute(
                 update(ImportJob)
                 .filter_by(id=job.id)

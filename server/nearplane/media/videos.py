@@ -150,7 +150,7 @@ def _decoded(container: InputContainer, stream: VideoStream) -> Iterator[av.Vide
                 continue  # As players do: one damaged frame should not cost the rest.
 
 
-def _packets(container: InputContainer) -> Iterator["av.Packet[Any]"]:
+def _packets(container: InputContainer) -> Iterator[av.Packet[Any]]:
     """Every track's, since the duration is the longest track's. It raises if they end early."""
     reached_s = 0.0
     for packet in container.demux():

@@ -22,7 +22,7 @@ class Rows(NamedTuple):
 
 
 def describe_copies(
-    backbone: "Backbone", copies: Sequence[tuple[bytes, int | None]], vsns: Mapping[int, bytes]
+    backbone: Backbone, copies: Sequence[tuple[bytes, int | None]], vsns: Mapping[int, bytes]
 ) -> list[Rows]:
     """Each JPEG comes with the id of the VSN that is to find its regions, if there are `vsns`."""
     # Left undecoded, as stored pictures are: the backbone's way of shrinking depends on it.

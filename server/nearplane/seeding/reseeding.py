@@ -95,9 +95,7 @@ def reseed(
             session.execute(change)
 
 
-def _network(
-    store: Store, vsn: "Vsn", label_id: int | None
-) -> "tuple[int | None, Vsn | TaughtVsn]":
+def _network(store: Store, vsn: Vsn, label_id: int | None) -> tuple[int | None, Vsn | TaughtVsn]:
     from nearplane.vision.teaching import TaughtVsn
 
     with store.database.read() as session:

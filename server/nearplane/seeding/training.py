@@ -31,7 +31,7 @@ def has_outgrown(project: Project, vsn: VsnVersion) -> bool:
     return project.frame_count >= 2 * vsn.pool_size
 
 
-def load_vsn(store: Store, project_id: int) -> tuple[int, "Vsn"]:
+def load_vsn(store: Store, project_id: int) -> tuple[int, Vsn]:
     from nearplane.vision.vsn import Vsn  # It imports torch.
 
     newest = select(VsnVersion.id, VsnVersion.weights).filter_by(project_id=project_id)

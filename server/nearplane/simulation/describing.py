@@ -1,12 +1,10 @@
 """Describes a labelled set's pictures as an import would."""
 
 import hashlib
-import os
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from PIL import Image
@@ -23,10 +21,8 @@ from nearplane.vision.arrays import Mask
 from nearplane.vision.backbone import Backbone
 from nearplane.vision.proposals import propose
 from nearplane.vision.rows import describe_mask
-from nearplane.vision.settings import BackboneSettings
+from nearplane.vision.settings import BackboneSettings, default_threads
 from nearplane.vision.vsn import MAX_TRAINING_FRAMES, fit_vsn
-
-Described = TypeVar("Described")
 
 _TOGETHER = 16
 _console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
@@ -82,10 +78,10 @@ def describe_masks(masks: Masks, settings: BackboneSettings) -> LabelledSet:
 
 
 def _backbone(settings: BackboneSettings) -> Backbone:
-    return Backbone(settings, threads=min(os.cpu_count() or 1, 8))
+    return Backbone(settings, threads=default_threads())
 
 
-def _each(
+def _each[Described](
     paths: Sequence[Path], describe: Callable[[list[Image.Image]], Iterable[Described]]
 ) -> Iterator[tuple[int, Described]]:
     """Each readable picture's place in `paths`, and its description."""

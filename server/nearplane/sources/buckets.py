@@ -96,7 +96,7 @@ def _explained(url: str) -> Iterator[None]:
         yield
     except FileNotFoundError:
         raise NotFoundError(f"{url} does not exist") from None
-    except (PermissionDeniedError, UnauthenticatedError):
+    except PermissionDeniedError, UnauthenticatedError:
         raise ForbiddenError(f"The server's AWS keys may not read {url}") from None
     except BaseError as error:
         raise UnavailableError(f"{url} cannot be read: {cause_of(error)}") from None

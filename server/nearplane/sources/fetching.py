@@ -150,5 +150,5 @@ def retry_after(headers: httpx.Headers) -> float:
 def _redirected(url: httpx.URL, location: str) -> httpx.URL:
     try:
         return web_url(str(url.join(location)))
-    except (NearplaneError, httpx.InvalidURL, ValueError):
+    except NearplaneError, httpx.InvalidURL, ValueError:
         raise UnavailableError("It redirects to something that is not a plain web URL") from None

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
-from itertools import islice
+from itertools import batched
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -36,10 +36,9 @@ class Listed:
 
 def in_pages(files: Iterable[Found], skipped: int) -> Iterator[Listed]:
     """`files` begins after the `skipped` that are on record."""
-    remaining = iter(files)
-    while page := list(islice(remaining, _PAGE)):
+    for page in batched(files, _PAGE, strict=False):
         skipped += len(page)
-        yield Listed(page, {"count": skipped})
+        yield Listed(list(page), {"count": skipped})
 
 
 def local_path(store: Store, project_id: int, found: Found) -> Path:

@@ -19,7 +19,7 @@ Resolver = Callable[[str, int], Awaitable[list[str]]]
 
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
 _NAT64 = IPv6Network("64:ff9b::/96")
-# Python 3.11 calls these global: the IETF's own block, and Azure's service for its machines.
+# Python calls these global: two addresses of the IETF's own block, and Azure's machine service.
 _NOT_PUBLIC = (IPv4Network("192.0.0.0/24"), IPv4Network("168.63.129.16/32"))
 
 
@@ -47,7 +47,7 @@ def _is_public(address: IPv4Address | IPv6Address) -> bool:
 async def look_up(host: str, port: int) -> list[str]:
     try:
         found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         raise httpcore.ConnectError(f"the host {host} is not known") from None
     return list(dict.fromkeys(str(entry[4][0]) for entry in found))
 

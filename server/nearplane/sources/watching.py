@@ -12,7 +12,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from sqlalchemy import select, update
 
@@ -27,7 +26,6 @@ from nearplane.sources.listing import add_sources, unknown_files
 from nearplane.sources.tables import Feed, Watch, WatchKind
 from nearplane.store import Store
 
-File = TypeVar("File")
 Stamp = tuple[int, int]  # A file's size, and when it was modified.
 
 _log = logging.getLogger(__name__)
@@ -74,7 +72,7 @@ class _Watcher(ABC):
             with self._store.database.write() as session:
                 session.execute(noted)
 
-    def _import(
+    def _import[File](
         self, watch: Watch, files: Sequence[File], source_of: Callable[[ImportJob, File], Source]
     ) -> None:
         with self._store.database.write() as session:

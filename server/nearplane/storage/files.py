@@ -116,7 +116,7 @@ class Storage:
             if code_of(error) == "NoSuchBucket":  # Or each file would seem to be lost.
                 raise OutageError("The storage's bucket does not exist") from None
             raise
-        except (PermissionDeniedError, UnauthenticatedError):
+        except PermissionDeniedError, UnauthenticatedError:
             raise OutageError("The storage refuses nearplane's keys") from None
         except BaseError as error:
             if not self.is_remote and os.strerror(errno.ENOSPC) in str(error):

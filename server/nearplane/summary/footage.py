@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
-from typing import TypeVar
 
 import numpy as np
 from PIL import Image
@@ -23,7 +22,6 @@ from nearplane.vision.backbone import Backbone
 from nearplane.vision.frames import EncodedFrame
 from nearplane.vision.vsn import Vsn, fit_vsn
 
-Item = TypeVar("Item")
 OnProgress = Callable[[str, float], None]  # Gets a stage's name, and the share of it that is done.
 
 _VSN_FRAMES = 128
@@ -117,7 +115,7 @@ class Summariser:
     def encode(self, picture: Image.Image) -> EncodedFrame:
         return self.backbone.encode([picture])[0]
 
-    def collect(self, stage: str, items: Iterator[Item], total: int) -> list[Item]:
+    def collect[Item](self, stage: str, items: Iterator[Item], total: int) -> list[Item]:
         collected: list[Item] = []
         self.on_progress(stage, 0)
         for item in items:

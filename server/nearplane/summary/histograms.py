@@ -33,5 +33,5 @@ def joint_histograms(
 
 def chi_square(one: Floats, other: Floats) -> Floats:
     """From 0 for equal histograms to 1 for disjoint ones, along the last axis."""
-    distance: Floats = ((one - other) ** 2 / (one + other + 1e-9)).sum(axis=-1) / 2
-    return distance
+    terms = (one - other) ** 2 / (one + other + 1e-9)
+    return np.asarray(terms.sum(axis=-1) / 2, np.float32)

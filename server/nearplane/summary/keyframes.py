@@ -67,7 +67,7 @@ def _shown_by(frames: Contents, candidates: Indices) -> Floats:
         nearest: Floats = 1 - np.max(each, axis=0)
         return nearest
 
-    reach = _REACH * max(distances(candidates).mean(), 1e-3)
+    reach = _REACH * max(float(distances(candidates).mean()), 1e-3)
     shown = np.zeros((len(candidates), len(regions)), np.float32)
     # With its neighbours, so that a frame from the midst of an action beats a passing one.
     for step, share in ((-1, 0.25), (0, 0.5), (1, 0.25)):

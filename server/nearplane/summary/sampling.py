@@ -1,14 +1,12 @@
 """Picks the frames that are looked at closely."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nearplane.vision.arrays import Floats
 
-Item = TypeVar("Item")
 Seconds = NDArray[np.float64]
 
 _SURVEY_EVERY_S = 2
@@ -24,7 +22,7 @@ def sharpest_frames(times: Seconds, sharpness: Floats, edges: Sequence[float]) -
     return sorted(sharpest_first[np.unique(slots[sharpest_first], return_index=True)[1]].tolist())
 
 
-def spread_out(items: Sequence[Item], count: int) -> list[Item]:
+def spread_out[Item](items: Sequence[Item], count: int) -> list[Item]:
     """Up to `count` of them, one from the middle of each equal part."""
     count = min(count, len(items))
     return [items[(2 * part + 1) * len(items) // (2 * count)] for part in range(count)]

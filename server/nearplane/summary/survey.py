@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import islice
-from typing import TypeVar
+from itertools import batched
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +17,6 @@ from nearplane.vision.frames import EncodedFrame
 from nearplane.vision.proposals import propose
 from nearplane.vision.shapes import measure_shapes
 from nearplane.vision.vsn import Vsn
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _ITEMS_PER_THREAD = 4
 
@@ -45,7 +41,7 @@ class Survey:
     def vsn_means(self) -> Floats:
         return self.own_cues[:, 1]
 
-    def cues(self, others: Sequence["Survey"]) -> Floats:
+    def cues(self, others: Sequence[Survey]) -> Floats:
         """All of `CUES`. The regions' frequency is measured among the `others`."""
         return np.hstack([self.own_cues, frequency_cues(self.looks, [it.looks for it in others])])
 
@@ -73,10 +69,11 @@ def survey_frame(
     columns = [fit, weights @ importance / shapes.area]
     if hands:
         columns.append(frame_cues(frame, candidates.masks, shapes, picture, movement, hands))
+    overlaps = weights @ members.T / np.minimum.outer(shapes.area, shapes.area)
     return Survey(
         outlines=candidates.to_bytes(),
         packed_looks=look_of(frame, shapes.cover).astype(np.float16),
-        overlaps=weights @ members.T / np.minimum.outer(shapes.area, shapes.area),
+        overlaps=overlaps.astype(np.float32),
         own_cues=np.column_stack(columns).astype(np.float32),
     )
 
@@ -86,11 +83,10 @@ def look_of(frame: EncodedFrame, cover: Floats) -> Floats:
     return unit_rows(cover @ unit_rows(frame.patches()))
 
 
-def in_parallel(
+def in_parallel[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], threads: int
 ) -> Iterator[Result]:
     """In order. Only a few items are read ahead, and no thread works while the caller does."""
-    unread = iter(items)
     with ThreadPoolExecutor(threads) as pool:
-        while some := list(islice(unread, _ITEMS_PER_THREAD * threads)):
+        for some in batched(items, _ITEMS_PER_THREAD * threads, strict=False):
             yield from list(pool.map(work, some))

@@ -27,7 +27,7 @@ class Candidates:
         return _HEADER.pack(*self.masks.shape) + zlib.compress(np.packbits(changes).tobytes())
 
     @classmethod
-    def from_bytes(cls, data: bytes, only: int | None = None) -> "Candidates":
+    def from_bytes(cls, data: bytes, only: int | None = None) -> Candidates:
         rows, height, width = _HEADER.unpack_from(data)
         packed = np.frombuffer(zlib.decompress(data[_HEADER.size :]), np.uint8)
         changes = np.unpackbits(packed, count=rows * height * width).view(bool)

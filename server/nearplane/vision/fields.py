@@ -35,10 +35,12 @@ class Box(NamedTuple):
     def holds(self, x: float, y: float) -> bool:
         return self.left <= x <= self.right and self.top <= y <= self.bottom
 
-    def joined(self, other: "Box") -> "Box":
-        return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+    def joined(self, other: Box) -> Box:
+        return Box(
+            *map(min, self[:2], other[:2], strict=True), *map(max, self[2:], other[2:], strict=True)
+        )
 
-    def grown(self, margin: float, within: "Box") -> "Box":
+    def grown(self, margin: float, within: Box) -> Box:
         near = (max(edge - margin, limit) for edge, limit in zip(self[:2], within[:2], strict=True))
         far = (min(edge + margin, limit) for edge, limit in zip(self[2:], within[2:], strict=True))
         return Box(*near, *far)
@@ -90,7 +92,7 @@ class Field:
         place = [[row - 0.5], [column - 0.5]]
         return float(ndimage.map_coordinates(self.logits, place, order=1, mode="nearest")[0])
 
-    def over(self, box: Box, cells: int) -> "Field":
+    def over(self, box: Box, cells: int) -> Field:
         """Resampled to `cells` x `cells` over another box."""
         extent = (*self.to_cells(box.left, box.top), *self.to_cells(box.right, box.bottom))
         resampled = Image.fromarray(self.logits).transform(

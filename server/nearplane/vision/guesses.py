@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import ndimage
 
-from nearplane.vision.arrays import Mask
+from nearplane.vision.arrays import Floats, Mask
 from nearplane.vision.fields import Field
 from nearplane.vision.prompts import Click
 from nearplane.vision.sam import Guess
@@ -65,7 +65,7 @@ def tidied(field: Field) -> Field:
 def iou(one: Field, other: Field) -> float:
     """Of two fields with the same cells."""
     inside, also = one.logits > 0, other.logits > 0
-    return float((inside & also).sum() / max(1, (inside | also).sum()))
+    return int((inside & also).sum()) / max(1, int((inside | also).sum()))
 
 
 def pushed(field: Field, click: Click) -> Field:
@@ -75,7 +75,7 @@ def pushed(field: Field, click: Click) -> Field:
     if agreement > _PUSHED_TO / 3:
         return field
     width = max(1.5, _PUSH_WIDTH * _span(field))
-    bump = np.exp(-(field.distances(click.x, click.y) ** 2) / (2 * width**2))
+    bump: Floats = np.exp(-(field.distances(click.x, click.y) ** 2) / (2 * width**2))
     return Field(field.box, field.logits + np.float32(sign * (_PUSHED_TO - agreement)) * bump)
 
 

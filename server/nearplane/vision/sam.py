@@ -93,4 +93,5 @@ class Sam:
         }
         with self._decoding:
             masks, likely_ious = self._runners[f"decoder{view.side}"](inputs)
-        return list(map(Guess, (Field(view.box, mask) for mask in masks), likely_ious.tolist()))
+        fields = (Field(view.box, mask) for mask in masks)
+        return list(map(Guess, fields, likely_ious.tolist(), strict=True))

@@ -24,7 +24,7 @@ class Lesson(NamedTuple):
     target: Floats  # (patches,): the share of each that the label covers; all 0 if it is absent
 
     @classmethod
-    def of_mask(cls, frame: EncodedFrame, mask: Mask) -> "Lesson":
+    def of_mask(cls, frame: EncodedFrame, mask: Mask) -> Lesson:
         rows, columns = frame.attention.shape
         return cls(frame, coverage(mask, (columns, rows)).ravel())
 

@@ -7,7 +7,6 @@ Videos", ICCV 2017. Here the pathways read frozen DINOv2 features.
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import safetensors.torch
@@ -31,8 +30,6 @@ _SETTLED = 0.8  # The overlap of successive maps at which the rounds stop.
 _MAX_RECENTRINGS = 2
 _CENTRED = 0.025  # A prior that would move less than this stays.
 _REPORTS_APART = 16
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -81,7 +78,7 @@ class Vsn(nn.Module):
         return safetensors.torch.save(self.state_dict())
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Vsn":
+    def from_bytes(cls, data: bytes) -> Vsn:
         weights = safetensors.torch.load(data)
         vsn = cls(weights["visual.hidden.weight"].shape[1] - 2)
         vsn.load_state_dict(weights)
@@ -143,7 +140,7 @@ class _Rounds:
         for _ in range(self._recipe.max_alternations):
             before = np.concatenate(maps)
             for student in (vsn.spatial, vsn.visual):  # V2S, then S2V.
-                masks = self._segment(map(vsn.anchored, self._frames, maps))
+                masks = self._segment(map(vsn.anchored, self._frames, maps, strict=True))
                 maps = self._teach(student, masks, area)
             after = np.concatenate(maps)
             if np.minimum(before, after).sum() >= _SETTLED * np.maximum(before, after).sum():
@@ -173,7 +170,7 @@ class _Rounds:
         self._done += 1
         return self._collect(student.predict(inputs) for inputs in self._each_inputs)
 
-    def _collect(self, work: Iterable[T]) -> list[T]:
+    def _collect[T](self, work: Iterable[T]) -> list[T]:
         results = []
         for result in work:
             results.append(result)

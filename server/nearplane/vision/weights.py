@@ -62,6 +62,6 @@ def _is_whole(file: Path) -> bool:
             json.loads(file.read_bytes())
         else:
             safe_open(file, "np")  # It checks the header against the file's length.
-    except (OSError, ValueError, SafetensorError):
+    except OSError, ValueError, SafetensorError:
         return False
     return True

@@ -1,7 +1,7 @@
 """Shapes and parameters that many routes share."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -18,9 +18,6 @@ Cursor = Annotated[
     str | None, Query(pattern=r"^[0-9]{0,9}$", description="The `next_cursor` of the page before")
 ]
 Limit = Annotated[int, Query(ge=1, le=1000)]
-
-Item = TypeVar("Item")
-Rows = TypeVar("Rows", bound="Select[*tuple[Any, ...]]")
 
 
 class Body(BaseModel):
@@ -46,12 +43,12 @@ class View(BaseModel):
     )
 
 
-class Page(View, Generic[Item]):
+class Page[Item](View):
     items: list[Item]
     next_cursor: str | None = None
 
 
-def paged(
+def paged[Rows: Select[*tuple[Any, ...]]](
     query: Rows,
     key: InstrumentedAttribute[int],
     cursor: str | None,
@@ -64,7 +61,7 @@ def paged(
     return query.where(beyond).order_by(key.desc() if newest_first else key).limit(limit + 1)
 
 
-def page_of(items: Sequence[Item], limit: int, key: Callable[[Item], int]) -> Page[Item]:
+def page_of[Item](items: Sequence[Item], limit: int, key: Callable[[Item], int]) -> Page[Item]:
     """A page from up to `limit + 1` items; the extra one only shows that more follow."""
     next_cursor = str(key(items[limit - 1])) if len(items) > limit else None
     return Page(items=list(items[:limit]), next_cursor=next_cursor)

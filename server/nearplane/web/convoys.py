@@ -2,17 +2,13 @@
 
 import asyncio
 from collections.abc import Callable, Hashable, Sequence
-from typing import Generic, TypeVar
 
 from nearplane.outages import outage_of
-
-Call = TypeVar("Call")
-Reply = TypeVar("Reply")
 
 _MOST_TOGETHER = 32  # The lock is held for all of them, and others want it too.
 
 
-class Convoys(Generic[Call, Reply]):
+class Convoys[Call, Reply]:
     """A lone call leaves at once. Those that come while it is served leave together after it.
 
     `serve` gives a reply for each call, or raises and changes nothing. Then each call goes alone,

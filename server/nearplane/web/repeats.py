@@ -9,7 +9,7 @@ import time
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from fastapi import Depends, Request
 from pydantic import BaseModel
@@ -17,8 +17,6 @@ from sqlalchemy import delete, select, text
 from sqlalchemy.orm import Session
 
 from nearplane.web.tables import KeptReply
-
-Reply = TypeVar("Reply", bound=BaseModel)
 
 _KEPT_S = 600
 # On PostgreSQL this waits for a first call that is still running.
@@ -33,7 +31,9 @@ _KEEP = text("UPDATE kept_replies SET reply = :reply WHERE key = :key")
 class Repeat:
     key: str | None
 
-    def once(self, session: Session, shape: type[Reply], work: Callable[[], Reply]) -> Reply:
+    def once[Reply: BaseModel](
+        self, session: Session, shape: type[Reply], work: Callable[[], Reply]
+    ) -> Reply:
         """What `work` returns, or what it returned to the first call with this key."""
         if self.key is None:
             return work()
@@ -51,7 +51,7 @@ class Repeat:
             connection.execute(delete(KeptReply).where(KeptReply.key.in_(free)))
         return reply
 
-    def earlier(self, session: Session, shape: type[Reply]) -> Reply | None:
+    def earlier[Reply: BaseModel](self, session: Session, shape: type[Reply]) -> Reply | None:
         kept = session.get(KeptReply, self.key) if self.key else None
         if kept is None or kept.reply is None or kept.expires_at < time.time():
             return None

@@ -4,7 +4,6 @@ import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
 
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression, delete, insert, select
 from sqlalchemy.exc import IntegrityError
@@ -15,8 +14,6 @@ from nearplane.projects.service import lock_project
 from nearplane.projects.tables import Project
 from nearplane.store import Store
 from nearplane.worker.tables import Claim, ClaimKind, Worker
-
-Item = TypeVar("Item", Source, Frame)
 
 
 class Claims:
@@ -32,7 +29,7 @@ class Claims:
         return project_id.in_(own)
 
     @contextmanager
-    def take(
+    def take[Item: (Source, Frame)](
         self,
         kind: ClaimKind,
         project_id: int,

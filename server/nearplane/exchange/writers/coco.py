@@ -3,7 +3,7 @@
 import json
 import tempfile
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import batched, count
 from typing import Any
 
 from nearplane import masks
@@ -31,7 +31,7 @@ def coco_text(dataset: Dataset, split: Split | None = None) -> Iterator[str]:
     numbered = ((n, item) for n, item in enumerate(dataset.items(), 1) if item.split == split)
     annotation_ids, separator = count(1), ""
     with tempfile.TemporaryFile("w+", encoding="ascii") as later:
-        while chunk := list(islice(numbered, _CHUNK)):
+        for chunk in batched(numbered, _CHUNK, strict=False):
             yield separator + json.dumps([_image(dataset, *each) for each in chunk])[1:-1]
             separator = ", "
             if annotations := [

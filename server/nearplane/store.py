@@ -18,6 +18,7 @@ from sqlalchemy.orm import Session
 from nearplane.database import Database
 from nearplane.errors import ConflictError, InvalidInputError, NotFoundError
 from nearplane.media.discovery import IGNORE_MARKER
+from nearplane.named_paths import is_there
 from nearplane.outages import outage_of
 from nearplane.settings import Settings
 from nearplane.storage.files import Storage
@@ -79,7 +80,7 @@ def open_existing_store(settings: Settings) -> Store:
 
 def is_installed(settings: Settings) -> bool:
     if not settings.database_url:
-        return (settings.data / _SQLITE_FILE).is_file()
+        return is_there(settings.data / _SQLITE_FILE)
     database = Database(database_url(settings))
     try:
         return _stored_format(database) is not None

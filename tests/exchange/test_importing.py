@@ -212,7 +212,9 @@ def tarred(files, mode):
     return content.getvalue()
 
 
-@pytest.mark.parametrize(("name", "mode"), [("x.tar", "w"), ("x.tgz", "w:gz"), ("x.txz", "w:xz")])
+@pytest.mark.parametrize(
+    ("name", "mode"), [("x.tar", "w"), ("x.tgz", "w:gz"), ("x.txz", "w:xz"), ("x.tzst", "w:zst")]
+)
 def test_a_tar_is_read_as_a_zip_is(make, name, mode):
     project, other = make(list(MANY)), make(list(MANY))
     project.take({"x.json": coco(MANY)})

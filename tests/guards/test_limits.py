@@ -9,6 +9,7 @@ import struct
 import tarfile
 import zipfile
 import zlib
+from compression import zstd
 from itertools import repeat
 
 import httpx
@@ -168,6 +169,7 @@ def understated():
     return {
         zipfile.ZIP_DEFLATED: deflated_zeros(1000),
         zipfile.ZIP_BZIP2: bz2.compress(bytes(300 * MB)),
+        zipfile.ZIP_ZSTANDARD: zstd.compress(bytes(1000 * MB)),
     }
 
 

@@ -30,7 +30,7 @@ def pack(path, files, links=()):
     return path
 
 
-@pytest.mark.parametrize("name", ["set.zip", "set.tar", "set.tar.gz", "set.tar.xz"])
+@pytest.mark.parametrize("name", ["set.zip", "set.tar", "set.tar.gz", "set.tar.xz", "set.tar.zst"])
 def test_an_archive_gives_its_pictures_and_writes_nowhere_else(pool, tmp_path, name):
     odd = {"../up.jpg": noise(3), f"{tmp_path}/rooted.jpg": noise(4), "notes.txt": b"x"}
     archive = pack(tmp_path / name, FILES | odd, ["link.jpg"])
@@ -46,7 +46,7 @@ def test_an_archive_gives_its_pictures_and_writes_nowhere_else(pool, tmp_path, n
     assert (again.known_file_count, again.frames_read, len(pool.failures())) == (3, 0, 2)
 
 
-@pytest.mark.parametrize("name", ["set.zip", "set.tar.gz"])
+@pytest.mark.parametrize("name", ["set.zip", "set.tar.gz", "set.tar.zst"])
 def test_an_archive_that_is_too_large_or_cut_off_writes_nothing(pool, tmp_path, name):
     before = set(pool.store.uploads.iterdir())
     archive = pack(tmp_path / name, FILES | {"zeros.bmp": bytes(2_000_000)})
@@ -84,3 +84,14 @@ def test_an_expansion_goes_on_after_a_kill(pool, tmp_path, monkeypatch):
             pool.finish(job)
     job = pool.finish(job)
     assert (job.file_count, job.known_file_count, len(pool.names())) == (5, 0, 5)
+
+
+def test_a_garbled_zstandard_entry_fails_alone(pool, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "set.zip", "w", zipfile.ZIP_ZSTANDARD) as archive:
+        archive.writestr("1.jpg", noise(1))
+        archive.writestr("2.jpg", noise(2))
+    frame_start = bytes.fromhex("28b52ffd")
+    path.write_bytes(path.read_bytes().replace(frame_start, bytes(4), 1))
+    pool.run(service.import_archive, path, 1)
+    assert pool.names() == ["2.jpg"]
+    assert "cannot be taken out of the archive" in pool.failures()["1.jpg"]

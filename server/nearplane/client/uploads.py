@@ -14,8 +14,9 @@ from typing import Any, BinaryIO, Literal
 import httpx
 
 from nearplane.client.connection import Connection, read_json
-from nearplane.errors import InvalidInputError, NearplaneError, NotFoundError
+from nearplane.errors import InvalidInputError, NearplaneError
 from nearplane.media.discovery import MediaFile, find_media
+from nearplane.named_paths import require
 
 _BYTES_AT_ONCE = 25_000_000
 _FILES_AT_ONCE = 1000
@@ -45,8 +46,7 @@ def media_files(paths: Iterable[Path]) -> list[MediaFile]:
 
     files = []
     for path in paths:
-        if not path.exists():
-            raise NotFoundError(f"{path} does not exist")
+        require(path)
         if not (found := list(find_media(path, on_error=refuse))):
             raise InvalidInputError(f"{path} holds no images or videos")
         files += found
@@ -56,8 +56,7 @@ def media_files(paths: Iterable[Path]) -> list[MediaFile]:
 @contextmanager
 def as_one_file(path: Path) -> Iterator[MediaFile]:
     """A folder of annotations goes as a zip, without its pictures."""
-    if not path.exists():
-        raise NotFoundError(f"{path} does not exist")
+    require(path)
     if not path.is_dir():
         yield MediaFile(path, path.name, "image")
         return

@@ -8,6 +8,7 @@ from filelock import FileLock
 from nearplane.backups import restoring, saving
 from nearplane.backups.layout import DATABASE
 from nearplane.errors import NotFoundError
+from nearplane.named_paths import is_there
 from nearplane.settings import Settings
 from nearplane.store import open_existing_store, open_store, sole_server
 
@@ -27,7 +28,7 @@ def back_up(settings: Settings, folder: Path) -> None:
 
 
 def restore(settings: Settings, folder: Path) -> None:
-    if not (folder / DATABASE).is_file():
+    if not is_there(folder / DATABASE):
         raise NotFoundError(f"{folder} is not a finished backup: it has no {DATABASE}")
     with sole_server(settings):
         count = restoring.restore(open_store(settings, as_sole_server=True), folder)

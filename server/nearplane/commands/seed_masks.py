@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from nearplane.errors import InvalidInputError, UnreadableMediaError
 from nearplane.media.discovery import IGNORE_MARKER, MediaFile, find_media
 from nearplane.media.images import open_upright
+from nearplane.named_paths import require
 from nearplane.settings import Settings
 from nearplane.vision.arrays import Size, resize_map
 from nearplane.vision.backbone import Backbone
@@ -91,8 +92,7 @@ def run(path: Path, out: Path, train: Path | None) -> None:
 
 
 def _find_images(root: Path, console: Console) -> list[MediaFile]:
-    if not root.exists():
-        raise InvalidInputError(f"{root} does not exist")
+    require(root)
     files = list(find_media(root, on_error=lambda error: console.print(f"Skipped: {error}")))
     images = [file for file in files if file.kind == "image"]
     if videos := len(files) - len(images):

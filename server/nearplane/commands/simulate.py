@@ -14,6 +14,7 @@ from rich.text import Text
 
 from nearplane.errors import InvalidInputError
 from nearplane.media.discovery import IGNORE_MARKER
+from nearplane.named_paths import require
 from nearplane.settings import Settings
 from nearplane.simulation import sources
 from nearplane.simulation.describing import describe_classes, describe_masks
@@ -77,8 +78,7 @@ def read_labelled(
     path: Path, masks: Path | None, out: Path, labels: Sequence[str] = ()
 ) -> LabelledSet:
     """Describes the set, once the `labels` are known to be in it. `out` keeps the vectors."""
-    if not path.exists():
-        raise InvalidInputError(f"{path} does not exist")
+    require(path)
     if masks is None and (path / "images").is_dir() and (path / "masks").is_dir():
         path, masks = path / "images", path / "masks"
     if masks:

@@ -20,6 +20,7 @@ from nearplane.errors import InvalidInputError, NotFoundError, UnreadableMediaEr
 from nearplane.media.copies import to_jpeg
 from nearplane.media.discovery import readable_name
 from nearplane.media.videos import expected_frames, sample_span
+from nearplane.named_paths import require
 from nearplane.settings import Settings
 from nearplane.storyboards.document import Document, Keyframe, damage_notice, events_of
 from nearplane.storyboards.gpx import read_track
@@ -38,8 +39,9 @@ def run(video: Path, out: Path, frames: int | None, gpx: Path | None, gpx_offset
     """Writes `index.html` and `storyboard.json`. Whatever can be refused is, before the work."""
     if frames is not None and not 1 <= frames <= MAX_KEYFRAMES:
         raise InvalidInputError(f"--frames must be from 1 to {MAX_KEYFRAMES}")
+    require(video)
     if not video.is_file():
-        raise NotFoundError(f"{video} {'is not a file' if video.exists() else 'does not exist'}")
+        raise NotFoundError(f"{video} is not a file")
     seconds = expected_frames(video, 1)
     track = None
     if gpx:

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from nearplane.errors import ConflictError, InvalidInputError, NotFoundError
 from nearplane.media.discovery import media_kind, readable_name
+from nearplane.named_paths import require
 from nearplane.projects.labels import add_labels
 from nearplane.projects.schemas import NewProject
 from nearplane.projects.service import create_project, find_project
@@ -18,8 +19,7 @@ from nearplane.settings import Settings
 
 def media_paths(paths: Sequence[Path]) -> list[Path]:
     for path in paths:
-        if not path.exists():
-            raise NotFoundError(f"{path} does not exist")
+        require(path)
         if not path.is_dir() and media_kind(path.name) is None:
             raise InvalidInputError(
                 f"{path} is not a folder, an image or a video, nor an archive or a list of URLs"

@@ -9,6 +9,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from compression import zstd
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -155,7 +156,7 @@ def reading(name: str) -> Iterator[None]:
         raise InvalidInputError(f"{name}: {cause_of(error)}") from None
 
 
-_DAMAGED_TAR = (tarfile.TarError, gzip.BadGzipFile, lzma.LZMAError)
+_DAMAGED_TAR = (tarfile.TarError, gzip.BadGzipFile, lzma.LZMAError, zstd.ZstdError)
 MALFORMED = (
     *(InvalidInputError, LookupError, TypeError, ValueError, AttributeError, ArithmeticError),
     *(ElementTree.ParseError, yaml.YAMLError, zipfile.BadZipFile, zlib.error, EOFError),

@@ -9,7 +9,8 @@ import numpy as np
 import safetensors.numpy
 from pydantic import ValidationError
 
-from nearplane.errors import InvalidInputError, NotFoundError, describe_validation
+from nearplane.errors import InvalidInputError, describe_validation
+from nearplane.named_paths import require
 from nearplane.portable.model import FORMAT, Card, PortableModel
 
 _CARD, _WEIGHTS = "model.json", "weights.safetensors"
@@ -35,8 +36,7 @@ def to_zip(model: PortableModel) -> bytes:
 
 def load_model(path: Path) -> PortableModel:
     """From the zip, or from a folder that it was unpacked into."""
-    if not path.exists():
-        raise NotFoundError(f"{path} does not exist")
+    require(path)
     try:
         card = _card(_read(path, _CARD))
         arrays = safetensors.numpy.load(_read(path, _WEIGHTS))

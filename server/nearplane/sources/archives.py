@@ -10,6 +10,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -21,9 +22,13 @@ from nearplane.sources.found import Found, Listed, Place, in_pages, local_path
 from nearplane.sources.unpacking import TarHeader, check_totals, chunks_of, entry_name, tar_members
 from nearplane.store import Store
 
-_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
+_SUFFIXES = (
+    *(".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2"),
+    *(".tar.xz", ".txz", ".tar.zst", ".tzst"),
+)
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, lzma.LZMAError, ValueError),
+    zstd.ZstdError,
     NotImplementedError,  # A compression that Python lacks.
     RecursionError,  # A tar's headers, chained without end.
 )

@@ -13,9 +13,9 @@ MAX_EXPANSION = 200
 _HARMLESS_MB = 20
 _UTF8_NAME = 0x800  # A zip entry's flag.
 _MAX_TAR_HEADER_BYTES = 16_000_000  # macOS keeps a file's extended attributes in one.
-# zipfile expands all that one read takes in, and only then cuts it to the entry's stated size.
-# 4 KB of LZMA hold at most 30 MB, and 64 bytes of bzip2 about 90 MB.
-_READ_BYTES = {zipfile.ZIP_BZIP2: 64, zipfile.ZIP_LZMA: 4096}
+# Early patch releases of zipfile expand all that one read takes in, and only then cut it to size.
+# 4 KB of LZMA hold at most 30 MB, as does 1 KB of Zstandard, and 64 bytes of bzip2 about 90 MB.
+_READ_BYTES = {zipfile.ZIP_BZIP2: 64, zipfile.ZIP_LZMA: 4096, zipfile.ZIP_ZSTANDARD: 1024}
 
 
 class TarHeader(tarfile.TarInfo):

@@ -50,8 +50,9 @@ browser: $(INSTALLED)
 $(INSTALLED): pyproject.toml .python-version
 	@command -v "$(PYTHON)" >/dev/null || \
 		{ echo "$(PYTHON) is not on the path. Install it, or name it with PYTHON=..."; exit 1; }
-# An environment that another Python made is replaced.
-	[ "$$("$(BIN)/python" -V 2>&1)" = "$$("$(PYTHON)" -V)" ] || "$(PYTHON)" -m venv --clear "$(VENV)"
+# An environment that another Python made is replaced. Any other folder keeps what it holds.
+	[ "$$("$(BIN)/python" -V 2>&1)" = "$$("$(PYTHON)" -V)" ] || \
+		"$(PYTHON)" -m venv $(if $(wildcard $(VENV)/pyvenv.cfg),--clear) "$(VENV)"
 	$(if $(TORCH_INDEX),"$(BIN)/pip" install --quiet --upgrade torch --index-url "$(TORCH_INDEX)")
 	"$(BIN)/pip" install --quiet --editable ".[dev]"
 	touch "$@"

@@ -2,14 +2,14 @@
 
 import os
 import subprocess
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
 
 from tests.support.postgres import Postgres, find_programs
 from tests.support.s3 import S3
-from tests.support.server import NEARPLANE, Server, wait_for
+from tests.support.server import NEARPLANE, Server, kill_with_children, wait_for
 
 
 class Worker:
@@ -45,11 +45,7 @@ class Worker:
 
     def kill(self):
         """As when its machine loses power: the child gets no chance to say goodbye."""
-        with suppress(psutil.NoSuchProcess):
-            for process in psutil.Process(self.process.pid).children():
-                process.kill()
-        self.process.kill()
-        self.process.wait()
+        kill_with_children(self.process)
 
 
 class Cluster(ExitStack):

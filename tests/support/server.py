@@ -96,6 +96,15 @@ class Api(httpx.Client):
         return self.call("PUT", f"/tasks/{task['id']}/answer", body)
 
 
+def kill_with_children(parent):
+    if parent.poll() is not None:  # Its number may be another process's by now.
+        return
+    for process in [parent, *psutil.Process(parent.pid).children(recursive=True)]:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    parent.wait()
+
+
 class Server:
     """`with Server(data, PATH, "--unit", "frame", env={...}) as server:`
 
@@ -158,12 +167,7 @@ class Server:
 
     def kill(self):
         """As `kill -9` of the server and its worker."""
-        with suppress(psutil.NoSuchProcess):
-            server = psutil.Process(self.process.pid)
-            for process in [server, *server.children(recursive=True)]:
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
-        self.process.wait()
+        kill_with_children(self.process)
         self.api.close()
 
     def _address(self):

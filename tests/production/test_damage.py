@@ -123,10 +123,12 @@ def test_models_can_be_carried_to_a_machine_without_a_hub(tmp_path, monkeypatch)
     offline = {
         "HF_HUB_CACHE": str(tmp_path / "empty"),
         "HF_ENDPOINT": f"http://127.0.0.1:{free_ports(1)[0]}",
+        "HF_HUB_ETAG_TIMEOUT": str(50 * 365 * 24 * 3600),
         "NO_PROXY": "*",
     }
     refused = run_cli("fetch-models", "--out", tmp_path / "none", env=offline)
-    assert (refused.returncode, "cannot be downloaded" in refused.stderr) == (1, True)
+    assert refused.returncode == 1
+    assert "cannot be downloaded (ConnectError)" in refused.stderr
 
     assert run_cli("fetch-models", "--out", tmp_path / "models").returncode == 0
     offline["NEARPLANE_MODELS"] = str(tmp_path / "models")

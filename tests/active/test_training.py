@@ -126,8 +126,8 @@ def drawn(label_id=1, importance=None):
     return JudgedObject(label_id, importance, np.ones(WIDTH), iou, inside)
 
 
-def test_a_mask_makes_matches_positive_and_candidates_clear_of_it_negative():
-    assert targets_of([drawn()]) == [1, 0, 0, -1, 1]
+def test_a_mask_makes_matches_positive_and_its_parts_and_candidates_clear_of_it_negative():
+    assert targets_of([drawn()]) == [1, 0, -0.25, -1, 1]
 
 
 def test_importance_weights_a_positive():

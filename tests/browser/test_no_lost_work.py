@@ -190,8 +190,10 @@ def test_only_active_work_in_a_visible_tab_is_counted(new_person, region_project
     work_for_ten_seconds()
     page.reload()
     work_for_ten_seconds()
-    task = editor.wait().task
     editor.set_hidden(True)
+    # On a slow machine the crisp seed comes only now, and the page needs its timers to show it.
+    wait_for(lambda: clock.run_for(20) or page.locator("main:not([data-awaits])").is_visible())
+    task = editor.wait().task
     clock.fast_forward("01:00:00")
     editor.set_hidden(False)
     editor.press("Enter")

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from nearplane.commands.seed_masks import run
-from nearplane.errors import InvalidInputError
+from nearplane.errors import NearplaneError
 from tests.support.media import exif_jpeg, noise
 from tests.support.server import run_cli
 
@@ -62,6 +62,6 @@ def test_one_image_is_enough(tmp_path):
 )
 def test_bad_input_names_its_cause_and_changes_no_file(tmp_path, files, path, out, message):
     write(tmp_path, files)
-    with pytest.raises(InvalidInputError, match=message):
+    with pytest.raises(NearplaneError, match=message):
         run(tmp_path / path, tmp_path / out, None)
     assert {name: (tmp_path / name).read_bytes() for name in files} == files

@@ -12,6 +12,9 @@ from nearplane.active.pool import Pool
 
 _CLEAR_IOU = 0.2
 _CLEAR_INSIDE = 0.5
+_PART_INSIDE = 0.9
+# A part looks like its whole, and would often outrank it. At full weight it drags the whole down.
+_PART_WEIGHT = 0.25
 _DRAWN_WEIGHT = 16.0  # Of all a label's drawn masks together.
 _READ_TOGETHER = 2048
 _TRACKED_WEIGHT = 1 / 6  # A filmstrip of six near copies counts as one more frame.
@@ -51,7 +54,7 @@ def _drawn_target(judged: JudgedObject, label_id: int, positives: list[JudgedObj
 
 
 def _row_targets(positives: list[JudgedObject], count: int) -> Floats:
-    weights, clear = np.zeros(count), np.ones(count, bool)
+    weights, clear, is_part = np.zeros(count), np.ones(count, bool), np.zeros(count, bool)
     for judged in positives:
         weight = _IMPORTANCE_WEIGHTS[judged.importance]
         if judged.iou is None or judged.inside is None:
@@ -60,7 +63,8 @@ def _row_targets(positives: list[JudgedObject], count: int) -> Floats:
         else:
             weights = np.maximum(weights, weight * (judged.iou >= MATCH_IOU))
             clear &= (judged.iou < _CLEAR_IOU) & (judged.inside < _CLEAR_INSIDE)
-    return np.where(clear, -1.0, weights)
+            is_part |= judged.inside >= _PART_INSIDE
+    return np.select([weights > 0, clear, is_part], [weights, -1.0, -_PART_WEIGHT])
 
 
 class ExampleTable:

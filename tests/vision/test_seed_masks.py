@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from nearplane.commands.seed_masks import run
-from nearplane.errors import NearplaneError
+from nearplane.errors import InvalidInputError, NotFoundError
 from tests.support.media import exif_jpeg, noise
 from tests.support.server import run_cli
 
@@ -53,7 +53,6 @@ def test_one_image_is_enough(tmp_path):
 @pytest.mark.parametrize(
     ("files", "path", "out", "message"),
     [
-        ({}, "missing", "out", "missing does not exist"),
         ({"in/notes.txt": b""}, "in", "out", "in holds no images"),
         ({"in/1.jpg": b"text"}, "in", "out", "No image in .* can be read"),
         ({"in/1.jpg": noise(0), "out": b"a file"}, "in", "out", "out cannot be made"),
@@ -62,6 +61,11 @@ def test_one_image_is_enough(tmp_path):
 )
 def test_bad_input_names_its_cause_and_changes_no_file(tmp_path, files, path, out, message):
     write(tmp_path, files)
-    with pytest.raises(NearplaneError, match=message):
+    with pytest.raises(InvalidInputError, match=message):
         run(tmp_path / path, tmp_path / out, None)
     assert {name: (tmp_path / name).read_bytes() for name in files} == files
+
+
+def test_a_missing_path_is_named(tmp_path):
+    with pytest.raises(NotFoundError, match="missing does not exist"):
+        run(tmp_path / "missing", tmp_path / "out", None)

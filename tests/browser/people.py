@@ -55,6 +55,13 @@ def expect_toast(page, text):
     wait_for(lambda: text in page.evaluate("[...toasts].join()"), f"the toast {text!r}")
 
 
+def intercept(page, pattern, handle):
+    """For a page that is already open. `route` returns a moment before Chromium obeys it."""
+    page.route(pattern, handle)
+    page.route("**/probe", lambda route: route.fulfill(status=204))
+    wait_for(lambda: page.evaluate("fetch('/probe').then(reply => reply.status === 204)"))
+
+
 def pixels(rle):
     return coco.decode(rle).astype(bool)
 

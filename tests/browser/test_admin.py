@@ -2,7 +2,7 @@ import shutil
 
 from playwright.sync_api import expect
 
-from tests.browser.people import PASSWORD
+from tests.browser.people import PASSWORD, intercept
 from tests.support.server import Api, Server
 
 MARKUP = '<img src=x onerror="alert(1)"> é 한글'
@@ -72,7 +72,7 @@ def test_a_dropped_folder_resumes_after_a_broken_upload(server, admin, new_proje
     project_id = new_project({}, unit="frame")
     page = admin.open(f"/projects/{project_id}/import")
     expect(page.get_by_text("Drop images, videos or folders here")).to_be_visible()
-    page.route("**/media", lambda route: route.abort())
+    intercept(page, "**/media", lambda route: route.abort())
     devtools = admin.context.new_cdp_session(page)
     data = {"items": [], "files": [str(photos / "cat")], "dragOperationsMask": 1}
     for step in ("dragEnter", "dragOver", "drop"):

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.people import box_mask, expect_toast, pixels
+from tests.browser.people import box_mask, expect_toast, intercept, pixels
 from tests.support.media import file_bytes
 from tests.support.scenes import iou, rolling_ball, scene
 from tests.support.server import wait_for
@@ -53,7 +53,7 @@ def test_click_exclude_undo_and_box(editor):
 def test_a_click_that_waits_survives_a_reload_and_is_never_sent_unseen(editor):
     task = editor.task
     editor.press("Delete")
-    editor.page.route("**/segment", lambda route: None)
+    intercept(editor.page, "**/segment", lambda route: None)
     editor.page.mouse.click(*editor.on_screen(520, 90))
     editor.press("Enter")
     expect_toast(editor.page, "on its way")

@@ -3,7 +3,7 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import Error, expect
 
-from tests.browser.people import Workplace, box_mask, expect_toast, pixels
+from tests.browser.people import Workplace, box_mask, expect_toast, intercept, pixels
 from tests.support.server import wait_for
 
 BOX = (30, 40, 130, 160)
@@ -75,7 +75,7 @@ def test_a_draft_is_kept_for_its_owner_alone(editor, new_person, region_project)
 
 def test_a_failed_submit_is_shown_kept_and_sent_again(editor):
     task = draw(editor)
-    editor.page.route(ANSWERS, lambda route: route.abort())
+    intercept(editor.page, ANSWERS, lambda route: route.abort())
     editor.finish()
     editor.page.reload()
     editor.page.get_by_role("button", name="1 not saved").click()
@@ -87,7 +87,7 @@ def test_a_failed_submit_is_shown_kept_and_sent_again(editor):
 def test_a_refused_submit_is_kept_with_the_reason(editor):
     task = draw(editor)
     refusal = {"detail": "No `<b>mask</b>`, one ` tick"}
-    editor.page.route(ANSWERS, lambda route: route.fulfill(status=422, json=refusal))
+    intercept(editor.page, ANSWERS, lambda route: route.fulfill(status=422, json=refusal))
     editor.finish()
     editor.page.get_by_role("button", name="1 not saved").click()
     dialog = editor.page.get_by_role("dialog")
@@ -118,7 +118,7 @@ def test_the_next_task_shows_without_the_server(editor, region_project):
     ]
     loaded = "url => performance.getEntriesByName(location.origin + url).length"
     wait_for(lambda: editor.page.evaluate(loaded, preloaded["frame"]["image_url"]))
-    editor.page.route("**/api/**", lambda route: route.abort())
+    intercept(editor.page, "**/api/**", lambda route: route.abort())
     editor.finish()
     assert editor.task["id"] == preloaded["id"]
 

@@ -2,12 +2,14 @@ import base64
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from nearplane.errors import InvalidInputError
+from nearplane.exchange.bundle import bundle_at
 from tests.support.annotations import block, coco, pixels, ring
 from tests.support.media import file_bytes
 
@@ -135,6 +137,52 @@ def test_a_csv_box_may_have_decimal_commas_and_is_never_guessed(make):
     assert ("not a number" in blank, "thousands" in doubtful) == (True, True)
 
 
+@pytest.mark.parametrize(
+    ("cell", "given", "labels"),
+    [
+        ("cup, Dog", [], ["cup", "dog"]),
+        ("dog|cup;", [], ["dog", "cup"]),
+        ("tench, Tinca tinca", [], ["tench, Tinca tinca"]),
+        ("dog, small", [], None),
+        ("dog, small", ["small"], ["dog", "small"]),
+        ("dog, small", ["Dog, small"], ["dog, small"]),
+    ],
+)
+def test_a_csv_cell_may_list_labels_and_is_never_guessed(make, cell, given, labels):
+    project = make(["a.jpg", "b.jpg"], unit="frame")
+    report = project.take({"x.csv": f'file,label\na.jpg,dog\nb.jpg,"{cell}"'}, label=given)
+    found = {name: {each["label"] for each in own} for name, own in project.found().items()}
+    assert found.get("b.jpg") == (labels and {*labels})
+    assert {*project.labels()} == {"cup", "dog", *(labels or [])}
+    assert ["one label or several" in each.reason for each in report.unmatched] == (
+        [] if labels else [True]
+    )
+
+
+def test_our_own_csv_keeps_a_label_that_looks_like_a_list(make):
+    names, labels = ["a.jpg", "b.jpg", "c.jpg"], ["cup", "dog", "cup, dog"]
+    rows = [f'{name},"{label}"' for name, label in zip(names, labels, strict=True)]
+    (first := make(names, labels=labels)).take({"x.csv": "\n".join(["file,label", *rows])})
+    (second := make(names)).take({"x.csv": first.export("csv")})
+    assert [own[0]["label"] for own in second.found().values()] == labels
+
+
+def test_voc_keeps_the_order_of_its_list_of_classes(make):
+    labels = ["cup", "dog", "ant"]
+    (first := make(labels=labels)).take({"x.json": coco({"a.jpg": [ring()]}, labels[::-1])})
+    (second := make()).take(first.unzipped("voc"))
+    assert second.labels() == labels
+
+
+def test_a_folder_that_cannot_be_read_stops_the_import(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for _ in range(20):  # Too deep to be opened by its path, even by root.
+        Path("d" * 250).mkdir()
+        monkeypatch.chdir("d" * 250)
+    with pytest.raises(InvalidInputError, match="cannot be read"), bundle_at(tmp_path):
+        pass
+
+
 def test_a_coco_category_without_a_name_makes_no_label(make):
     (project := make()).take({"x.json": coco({"a.jpg": [ring()]}, ["cup", None])})
     assert project.labels() == ["cup"]
@@ -185,6 +233,7 @@ def test_a_csv_as_people_save_it(make, text):
         ("x.json", coco({"a.jpg": [ring((21, 10))]}), "drawn on 21 x 10 pixels"),
         ("x.json", coco({"a.jpg": [{"segmentation": [[0, 0, 1e12, 0, 5, 5]]}]}), "far outside"),
         ("x.json", coco({"z.jpg": []}), "No frame has that name"),
+        ("x.json", coco({f"a_jpg.rf.{'0f' * 16}.jpg": []}), "Roboflow's renamed copy"),
         ("x.xml", "<View/>", "labelling setup"),
         ("a.txt", "0 10 5 4 4", "not shares"),
         ("a.txt", "0 .5 .5 .1 .1 .9", "Scores are not read"),

@@ -188,7 +188,7 @@ def cause_of(error: Exception) -> str:
 
 
 def _add_folder(bundle: Bundle, root: Path) -> None:
-    for folder, subfolders, names in os.walk(root):
+    for folder, subfolders, names in os.walk(root, onerror=_refuse_folder):
         subfolders[:] = sorted(name for name in subfolders if not is_stray(name))
         if IGNORE_MARKER in names:
             subfolders.clear()
@@ -198,6 +198,12 @@ def _add_folder(bundle: Bundle, root: Path) -> None:
             if (path := Path(folder, name)).is_file():
                 size = path.stat().st_size
                 bundle.add(readable_name(f"{below}/{name}"), path.read_bytes, size, path)
+
+
+def _refuse_folder(error: OSError) -> None:
+    """Passing over it would import a part of the set as if that were all."""
+    name = readable_name(error.filename)
+    raise InvalidInputError(f"The folder {name} cannot be read: {error.strerror}")
 
 
 def _on_disk(path: Path) -> File:

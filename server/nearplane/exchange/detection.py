@@ -74,6 +74,8 @@ class Contents:
         for file, cause in self._refused:
             if file.suffix in suffixes:
                 document.notes.add(f"A file was not read. {cause}", file.name)
+        # The maps go first, so that new labels get the order of their list of classes.
+        maps = png.pictures_of(document, self.masks) if format == "voc" and self.masks else {}
         if format == "yolo":
             yolo.read(document, files)
         elif format == "png":
@@ -88,8 +90,8 @@ class Contents:
                         _PARSED[format](
                             document, file, _parse(file) if content is None else content
                         )
-        if format == "voc" and self.masks:
-            voc.add_maps(document, png.pictures_of(document, self.masks))
+        if maps:
+            voc.add_maps(document, maps)
         for other in set(self.formats) - {format, "png" if format == "voc" else format}:
             reason = f"Files in the format {other} were not read. Name that `format` to read them."
             document.notes.add(reason, self._files[other][0].name)

@@ -28,8 +28,7 @@ _REASONS_SHOWN = 3
 def read_document(
     contents: Contents, options: ImportOptions, project_labels: list[str]
 ) -> tuple[ImportFormat, Document]:
-    only_label = project_labels[0] if len(project_labels) == 1 else None
-    document = Document(contents.bundle, options.label, only_label)
+    document = Document(contents.bundle, options.label, project_labels)
     format = contents.read(document)
     if len(document.pictures) > MAX_PICTURES:
         raise TooLargeError(f"One import takes at most {MAX_PICTURES:,} pictures. Split it.")

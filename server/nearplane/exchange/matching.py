@@ -23,6 +23,7 @@ Rank = tuple[int, ...]  # The lower, the surer.
 _LAYOUT_FOLDERS = {"", ".", "..", "images", "jpegimages", "labels", "annotations"}
 _LAYOUT_FOLDERS |= {"obj_train_data", "obj_valid_data", "default"}
 _ABSOLUTE = re.compile(r"[/\\]|\w:[/\\]|\w+://")
+_ROBOFLOW_COPY = re.compile(r"\.rf\.[0-9a-f]{32}\b")
 
 
 class Target(NamedTuple):
@@ -125,6 +126,11 @@ class Matcher:
         if not self._in_any_folder and (elsewhere := self.frames.find(names, True)[0]):
             reason = "A frame of that name is in another folder. `ignore_folders` would match it"
             raise NoFrameError(reason, elsewhere[0].name)
+        if any(map(_ROBOFLOW_COPY.search, names)):
+            raise NoFrameError(
+                "It is Roboflow's renamed copy, which may be resized or flipped. Import the set "
+                "with its pictures"
+            )
         raise NoFrameError("No frame has that name")
 
     def _original_of(self, copies: list[bytes]) -> Target:

@@ -42,11 +42,15 @@ class Picture:
 class Document:
     bundle: Bundle
     given_classes: Sequence[str] = ()
-    only_label: str | None = None  # The project's, if it has just one.
+    project_labels: Sequence[str] = ()
     labels: dict[str, None] = field(default_factory=dict)  # In the order that they were met.
     pictures: list[Picture] = field(default_factory=list)
     left_out: Remarks = field(default_factory=Remarks)
     notes: Remarks = field(default_factory=Remarks)
+
+    @property
+    def only_label(self) -> str | None:
+        return self.project_labels[0] if len(self.project_labels) == 1 else None
 
     def declare(self, labels: Iterable[str]) -> None:
         self.labels.update(dict.fromkeys(labels))

@@ -11,6 +11,7 @@ from itertools import islice
 from nearplane.errors import InvalidInputError
 from nearplane.exchange.bundle import File
 from nearplane.exchange.geometry import corner_box, size_mismatch
+from nearplane.exchange.readers.label_cells import labels_in
 from nearplane.exchange.records import Document, Picture, Shape, Size, number_in, stated_size
 from nearplane.names import name_key
 from nearplane.spreadsheets import unguarded
@@ -37,6 +38,7 @@ _NO_VALUE = ("", "n/a", "na", "#n/a", "null", "nan", "-")
 _LINES_BEFORE_HEADER = 20
 _CORNERS = (("xmin", "ymin", "xmax", "ymax"), ("x1", "y1", "x2", "y2"))
 _SIDES = ("width", "height")
+_OF_ONE_OBJECT = frozenset(("x", "x1", "xmin"))
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
@@ -97,6 +99,7 @@ def _read_rows(document: Document, file: File, rows: Rows, column: str) -> None:
     for own in plain.values():
         for row in own:
             row[column] = "" if row[column].lower() in _NO_VALUE else row[column]
+    plain = _with_one_label_a_row(document, plain, column)
     labels = list(dict.fromkeys(row[column] for own in plain.values() for row in own))
     document.declare(labels)
     for name, own in plain.items():
@@ -116,6 +119,22 @@ def _read_rows(document: Document, file: File, rows: Rows, column: str) -> None:
         found = [(label, row) for label, row, is_there in said if label and is_there]
         names = [*file.names_of(name), *filter(None, [own[0].get("exportedpicture")])]
         document.pictures.append(Picture(names, partial(_shapes, found), checked=checked))
+
+
+def _with_one_label_a_row(document: Document, rows: Rows, column: str) -> Rows:
+    every = [row for own in rows.values() for row in own]
+    # A table of boxes, such as our own export, has one label in each row.
+    single = {row[column] for row in every if not _OF_ONE_OBJECT.isdisjoint(row)}
+    known = [*document.project_labels, *document.given_classes, *single]
+    labels = labels_in({row[column] for row in every}, known)
+    kept = {}
+    for name, own in rows.items():
+        if doubtful := next((row[column] for row in own if row[column] not in labels), None):
+            reason = "Its cell may be one label or several. Add the labels to the project first"
+            document.left_out.add(reason, f"{name} ({doubtful})")
+        else:
+            kept[name] = [row | {column: label} for row in own for label in labels[row[column]]]
+    return kept
 
 
 def _shapes(found: list[tuple[str, Row]], size: Size) -> Iterator[Shape]:

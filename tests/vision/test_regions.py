@@ -45,6 +45,9 @@ def test_some_region_follows_the_things_outline(footage):
 @given(masks)
 def test_candidates_survive_storage(masks):
     np.testing.assert_array_equal(Candidates.from_bytes(Candidates(masks).to_bytes()).masks, masks)
+    for row, mask in enumerate(masks):
+        [alone] = Candidates.from_bytes(Candidates(masks).to_bytes(), only=row).masks
+        np.testing.assert_array_equal(alone, mask)
 
 
 @given(masks.filter(lambda masks: masks[0].any()), st.integers(1, 40), st.integers(1, 40))

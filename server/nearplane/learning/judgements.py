@@ -30,7 +30,7 @@ from nearplane.vision.candidates import Candidates
 from nearplane.vision.rows import describe_mask
 
 _AMPLE_VECTORS = 256  # All of a label's drawn masks share one weight, so more add next to nothing.
-_ENCODED_A_ROUND = 12  # Frames whose labels have ample vectors.
+_ENCODED_A_ROUND = 2  # Frames whose labels have ample vectors.
 _TOGETHER = 500  # Verdicts that are read, or stored, at once.
 _one_copy_of = lru_cache(64)(frozenset[int])  # Most verdicts ask about the same labels.
 

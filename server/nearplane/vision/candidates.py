@@ -4,7 +4,9 @@ import struct
 import zlib
 from dataclasses import dataclass
 
+import numba
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
@@ -30,9 +32,10 @@ class Candidates:
     def from_bytes(cls, data: bytes, only: int | None = None) -> Candidates:
         rows, height, width = _HEADER.unpack_from(data)
         packed = np.frombuffer(zlib.decompress(data[_HEADER.size :]), np.uint8)
-        changes = np.unpackbits(packed, count=rows * height * width).view(bool)
-        wanted = changes.reshape(rows, height, width)[slice(None) if only is None else [only]]
-        return cls(np.logical_xor.accumulate(wanted, axis=1))
+        first, end = (0, rows) if only is None else (only, only + 1)
+        skipped, offset = divmod(first * height * width, 8)
+        bits = np.unpackbits(packed[skipped:], count=offset + (end - first) * height * width)
+        return cls(_filled(bits[offset:].reshape(-1, height, width)).view(bool))
 
     def mask(self, row: int, size: Size) -> Mask:
         """One candidate at full size, (height, width), with a smooth outline. Never empty."""
@@ -55,14 +58,39 @@ class Candidates:
         """Each candidate's IoU with a full-size mask, and the share of it inside that mask."""
         rows, height, width = self.masks.shape
         covered = coverage(mask, (width, height)).ravel()
-        flat = self.masks.reshape(rows, -1).astype(np.float32)
-        shared, areas = flat @ covered, flat.sum(axis=1)
+        shared, areas = _sums(self.masks.reshape(rows, -1).view(np.uint8), covered)
         return shared / (areas + covered.sum() - shared), shared / areas
 
     def mutual_iou(self) -> Floats:
         """(r, r)"""
-        flat = self.masks.reshape(len(self), -1).astype(np.float32)
-        shared = flat @ flat.T
+        bits = np.packbits(self.masks.reshape(len(self), -1), axis=1)
+        words = np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))).view(np.uint64)
+        shared = np.bitwise_count(words[:, None] & words).sum(axis=2).astype(np.float32)
         areas = shared.diagonal()
         iou: Floats = shared / (areas[:, None] + areas - shared)
         return iou
+
+
+# A large team's every answer passes through these two, which NumPy does several times slower.
+@numba.njit(cache=True, nogil=True)
+def _filled(changes: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """In place, from where each line differs from the one above."""
+    for lines in changes:
+        for y in range(1, len(lines)):
+            above, line = lines[y - 1], lines[y]
+            for x in range(len(line)):
+                line[x] ^= above[x]
+    return changes
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _sums(flat: NDArray[np.uint8], weights: Floats) -> Floats:
+    """(2, r): the weight of each mask's pixels, and their number."""
+    sums = np.empty((2, len(flat)), np.float32)
+    for row, pixels in enumerate(flat):
+        weight = area = np.float32(0)
+        for place in range(len(pixels)):
+            weight += np.float32(pixels[place]) * weights[place]
+            area += np.float32(pixels[place])
+        sums[0, row], sums[1, row] = weight, area
+    return sums

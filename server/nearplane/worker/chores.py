@@ -22,6 +22,8 @@ _log = logging.getLogger(__name__)
 _RETRY_AFTER_S = 5
 _CHECK_EVERY_S = 60
 _CHECK_REST = 200
+# Answers pile up during a rest, so a longer one would make each round longer than the last.
+_TRAINING_REST = 0.5
 _EVALUATION_REST = 4  # While answers keep coming, measuring takes at most a fifth of the time.
 
 
@@ -57,7 +59,7 @@ class Retraining:
             others_wait = workshop.turns.is_wanted()
         if others_wait:
             # A busy team always has new answers, and an import must still finish.
-            self._rest(time.monotonic() - started)
+            self._rest(_TRAINING_REST * (time.monotonic() - started))
 
     def _rest(self, longest_s: float) -> None:
         until = time.monotonic() + longest_s

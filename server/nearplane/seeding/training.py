@@ -17,7 +17,7 @@ from nearplane.vision.frames import EncodedFrame
 if TYPE_CHECKING:
     from nearplane.vision.vsn import Vsn
 
-FIRST_FRAMES = 256  # Enough for a useful VSN and index, and few enough to wait for.
+FIRST_FRAMES = 256  # Enough for a VSN and an index that can serve a whole import.
 _ENCODED_TOGETHER = 8
 _ENCODING_SHARE = 0.75  # Of the time that training a VSN takes.
 

@@ -27,6 +27,7 @@ from nearplane.worker.tables import Worker
 from nearplane.worker.turns import Urgency
 from nearplane.worker.workshop import Workshop
 
+_HEAD_START_FRAMES = 64
 _GROWTH_WORTH_A_LAST_REFIT = 1.1
 _RATE_SMOOTHING = 0.25
 _LOOKED_UP_TOGETHER = 5000
@@ -46,6 +47,12 @@ def help_with_imports(workshop: Workshop) -> None:
         with workshop.store.database.read() as session:
             job_ids = set(session.scalars(under_way)) - workshop.led_jobs
         busy = True in [ImportSteps(workshop, job_id).help() for job_id in sorted(job_ids)]
+
+
+def _fewest_to_describe(project: Project) -> int:
+    """Regions are slow to find, so a few frames go ahead with a VSN of their own."""
+    nobody_can_start = project.unit == "region" and not project.described_count
+    return _HEAD_START_FRAMES if nobody_can_start else training.FIRST_FRAMES
 
 
 class ImportSteps:
@@ -77,7 +84,7 @@ class ImportSteps:
             more_to_read = self._read(before) or fetched
             job, project = self._current()
             unready = job.frames_read - job.frames_done
-            if more_to_read and project.frame_count < training.FIRST_FRAMES:
+            if more_to_read and project.frame_count < _fewest_to_describe(project):
                 return True
             if more_to_read and unready < reading.FRAMES_PER_TURN // 2:
                 return True  # Fewer, larger segments.

@@ -65,9 +65,9 @@ class Candidates:
         """(r, r)"""
         bits = np.packbits(self.masks.reshape(len(self), -1), axis=1)
         words = np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))).view(np.uint64)
-        shared = np.bitwise_count(words[:, None] & words).sum(axis=2).astype(np.float32)
+        shared = np.bitwise_count(words[:, None] & words).sum(axis=2)
         areas = shared.diagonal()
-        iou: Floats = shared / (areas[:, None] + areas - shared)
+        iou: Floats = (shared / (areas[:, None] + areas - shared)).astype(np.float32)
         return iou
 
 

@@ -41,5 +41,5 @@ def test_with_ample_vectors_a_long_round_encodes_only_a_few_frames(tmp_path):
     earlier = [Judgement(0, frozenset([7]), (JudgedObject(7, 2, np.ones(3)),) * 256)]
     changes = [change(8, "audit"), *[change(7)] * 20, change(8)]
     judged = [j.objects[0] for j in judge_all(Encoder(store), project, changes, earlier, id)]
-    assert [each.vector is not None for each in judged] == [False, *[True] * 12, *[False] * 8, True]
+    assert [each.vector is not None for each in judged] == [False, *[True] * 2, *[False] * 18, True]
     assert [each.iou.tolist() for each in judged] == [[0.5]] * 22

@@ -2,14 +2,19 @@ import base64
 import io
 import json
 import zipfile
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from nearplane.commands.annotations import sort_paths
 from nearplane.errors import InvalidInputError
 from nearplane.exchange.bundle import bundle_at
+from nearplane.exchange.detection import Contents
+from nearplane.exchange.importing import read_document
+from nearplane.exchange.schemas import ImportOptions
 from tests.support.annotations import block, coco, pixels, ring
 from tests.support.media import file_bytes
 
@@ -174,13 +179,16 @@ def test_voc_keeps_the_order_of_its_list_of_classes(make):
     assert second.labels() == labels
 
 
-def test_a_folder_that_cannot_be_read_stops_the_import(tmp_path, monkeypatch):
+def test_a_folder_that_cannot_be_read_stops_annotations_but_not_pictures(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for _ in range(20):  # Too deep to be opened by its path, even by root.
         Path("d" * 250).mkdir()
         monkeypatch.chdir("d" * 250)
-    with pytest.raises(InvalidInputError, match="cannot be read"), bundle_at(tmp_path):
-        pass
+    with ExitStack() as files:
+        assert sort_paths([tmp_path], ImportOptions(), files) == ([tmp_path], [])
+    (tmp_path / "x.csv").write_text("file,label\na.jpg,cup")
+    with bundle_at(tmp_path) as bundle, pytest.raises(InvalidInputError, match="cannot be read"):
+        read_document(Contents(bundle), ImportOptions(), [])
 
 
 def test_a_coco_category_without_a_name_makes_no_label(make):

@@ -86,6 +86,7 @@ class Bundle:
     files: list[File] = field(default_factory=list)
     above: list[File] = field(default_factory=list)  # Class lists in the folders that hold it.
     is_one_file: bool = False
+    folder_errors: list[OSError] = field(default_factory=list)
 
     def add_zip(self, archive: zipfile.ZipFile) -> None:
         check_expansion(sum(member.file_size for member in archive.filelist), archive.start_dir)
@@ -188,7 +189,7 @@ def cause_of(error: Exception) -> str:
 
 
 def _add_folder(bundle: Bundle, root: Path) -> None:
-    for folder, subfolders, names in os.walk(root, onerror=_refuse_folder):
+    for folder, subfolders, names in os.walk(root, onerror=bundle.folder_errors.append):
         subfolders[:] = sorted(name for name in subfolders if not is_stray(name))
         if IGNORE_MARKER in names:
             subfolders.clear()
@@ -198,12 +199,6 @@ def _add_folder(bundle: Bundle, root: Path) -> None:
             if (path := Path(folder, name)).is_file():
                 size = path.stat().st_size
                 bundle.add(readable_name(f"{below}/{name}"), path.read_bytes, size, path)
-
-
-def _refuse_folder(error: OSError) -> None:
-    """Passing over it would import a part of the set as if that were all."""
-    name = readable_name(error.filename)
-    raise InvalidInputError(f"The folder {name} cannot be read: {error.strerror}")
 
 
 def _on_disk(path: Path) -> File:

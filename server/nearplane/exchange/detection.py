@@ -15,7 +15,7 @@ from nearplane.exchange.geometry import open_png
 from nearplane.exchange.readers import coco, cvat, label_studio, labelme, png, table, voc, yolo
 from nearplane.exchange.readers.classes import has_yolo_rows, is_class_list
 from nearplane.exchange.records import Document, Picture, Shape, Size
-from nearplane.media.discovery import media_kind
+from nearplane.media.discovery import media_kind, readable_name
 from nearplane.media.images import MAX_SIDE
 
 _PARSED: dict[ImportFormat, Callable[[Document, File, Any], None]] = {
@@ -63,6 +63,9 @@ class Contents:
         return self._files["png"]
 
     def read(self, document: Document) -> ImportFormat:
+        for error in self.bundle.folder_errors:  # Or a part of the set would pass for all of it.
+            name = readable_name(error.filename)
+            raise InvalidInputError(f"The folder {name} cannot be read: {error.strerror}")
         format: ImportFormat | None = self._wanted or next(iter(self.formats), None)
         if format is None or format not in self.formats:
             raise InvalidInputError(self._why_nothing())

@@ -38,7 +38,7 @@ _NO_VALUE = ("", "n/a", "na", "#n/a", "null", "nan", "-")
 _LINES_BEFORE_HEADER = 20
 _CORNERS = (("xmin", "ymin", "xmax", "ymax"), ("x1", "y1", "x2", "y2"))
 _SIDES = ("width", "height")
-_OF_ONE_OBJECT = frozenset(("x", "x1", "xmin"))
+_LEFT_EDGES = ("x", *(keys[0] for keys in _CORNERS))
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
@@ -68,7 +68,7 @@ def read(document: Document, file: File) -> None:
     elif document.only_label and _is_yes_or_no(every, column):
         _read_columns(document, file, rows, {column: document.only_label})
     else:
-        _read_rows(document, file, rows, column)
+        _read_rows(document, file, header, rows, column)
 
 
 def _read_columns(document: Document, file: File, rows: Rows, columns: dict[str, str]) -> None:
@@ -93,13 +93,15 @@ def _read_columns(document: Document, file: File, rows: Rows, columns: dict[str,
             document.pictures.append(Picture(names, partial(_shapes, found), checked=checked))
 
 
-def _read_rows(document: Document, file: File, rows: Rows, column: str) -> None:
+def _read_rows(document: Document, file: File, header: list[str], rows: Rows, column: str) -> None:
     plain = {name: [{_key(k): v for k, v in row.items()} for row in rows[name]] for name in rows}
     column = _key(column)
     for own in plain.values():
         for row in own:
             row[column] = "" if row[column].lower() in _NO_VALUE else row[column]
-    plain = _with_one_label_a_row(document, plain, column)
+    # A table of boxes, such as our own export, has one label in each row already.
+    if not _column(header, _LEFT_EDGES):
+        plain = _with_one_label_a_row(document, plain, column)
     labels = list(dict.fromkeys(row[column] for own in plain.values() for row in own))
     document.declare(labels)
     for name, own in plain.items():
@@ -122,11 +124,8 @@ def _read_rows(document: Document, file: File, rows: Rows, column: str) -> None:
 
 
 def _with_one_label_a_row(document: Document, rows: Rows, column: str) -> Rows:
-    every = [row for own in rows.values() for row in own]
-    # A table of boxes, such as our own export, has one label in each row.
-    single = {row[column] for row in every if not _OF_ONE_OBJECT.isdisjoint(row)}
-    known = [*document.project_labels, *document.given_classes, *single]
-    labels = labels_in({row[column] for row in every}, known)
+    cells = {row[column] for own in rows.values() for row in own}
+    labels = labels_in(cells, [*document.project_labels, *document.given_classes])
     kept = {}
     for name, own in rows.items():
         if doubtful := next((row[column] for row in own if row[column] not in labels), None):
